@@ -1,0 +1,1 @@
+"""The library: no HTTP server, no database."""

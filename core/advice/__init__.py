@@ -1,0 +1,1 @@
+"""An LLM's advice: prompts, backends and the budgeted repair loop."""

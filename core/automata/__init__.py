@@ -1,0 +1,1 @@
+"""Guards, DFAs, reward machines, traces, and how they compare."""

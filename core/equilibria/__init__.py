@@ -1,0 +1,1 @@
+"""Stage games, values, best responses and equilibria of Markov games."""

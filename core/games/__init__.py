@@ -1,0 +1,1 @@
+"""Table and grid games, their policies and the bundled catalogue."""

@@ -1,0 +1,1 @@
+"""The loop of advise, refute and infer."""

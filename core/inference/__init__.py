@@ -1,0 +1,1 @@
+"""The smallest reward machine that fits the traces."""

@@ -1,0 +1,1 @@
+"""DBQRM, StochQ-RM, the planner and the baselines."""

@@ -1,0 +1,34 @@
+"""Stated limits on input, each with the environment variable that moves it."""
+
+import os
+from dataclasses import dataclass
+
+from kibitz.core.errors import InputError, LimitError
+
+
+@dataclass(frozen=True)
+class Limit:
+    counts: str
+    setting: str
+    default: int
+
+    @property
+    def value(self) -> int:
+        text = os.environ.get(self.setting) or str(self.default)
+        if not text.isdecimal():
+            raise InputError(f"{self.setting} must be a whole number, not {text!r}")
+        return int(text)
+
+    def check(self, amount: int) -> None:
+        if amount > self.value:
+            raise LimitError(
+                f"{amount:,} {self.counts} is past the limit of {self.value:,} ({self.setting})"
+            )
+
+
+GUARD_DEPTH = Limit("levels of nesting in a guard", "KIBITZ_MAX_GUARD_DEPTH", 64)
+GUARD_LENGTH = Limit("characters in a guard", "KIBITZ_MAX_GUARD_LENGTH", 100_000)
+GUARD_CASES = Limit("cases in a comparison of guards", "KIBITZ_MAX_GUARD_CASES", 200_000)
+GAME_OUTCOMES = Limit("outcomes of moves in a game", "KIBITZ_MAX_GAME_OUTCOMES", 100_000_000)
+PRODUCT_STATES = Limit("product states", "KIBITZ_MAX_PRODUCT_STATES", 10_000_000)
+STAGE_ACTIONS = Limit("actions of a player in a stage game", "KIBITZ_MAX_STAGE_ACTIONS", 200)

@@ -1,0 +1,44 @@
+"""The base of every document that users send or receive."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+_MOST_PROBLEMS_SHOWN = 5
+
+
+class Schema(BaseModel):
+    """Immutable, finite, and strict about unknown fields."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        # A command pays only for the documents that it uses.
+        defer_build=True,
+    )
+
+
+class Notice(Schema):
+    """One of a result's `warnings`."""
+
+    code: str
+    message: str
+
+
+def explain(problems: Iterable[Mapping[str, Any]]) -> str:
+    """Put pydantic's `errors()` as "place: cause" sentences, leaving out the input itself."""
+    sentences = []
+    for problem in problems:
+        parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
+        place = "".join(parts).lstrip(".")
+        cause = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            cause = "unknown field"
+        sentences.append(f"{place}: {cause}" if place else cause)
+    hidden = len(sentences) - _MOST_PROBLEMS_SHOWN
+    more = [f"and {hidden} more"] if hidden > 0 else []
+    return "; ".join(sentences[:_MOST_PROBLEMS_SHOWN] + more)

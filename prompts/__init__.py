@@ -1,0 +1,1 @@
+"""Prompt templates, few-shot examples and the task suite."""

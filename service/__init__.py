@@ -1,0 +1,1 @@
+"""The HTTP API, the job runner, the command line and the client."""
