@@ -32,3 +32,7 @@ GUARD_CASES = Limit("cases in a comparison of guards", "KIBITZ_MAX_GUARD_CASES",
 GAME_OUTCOMES = Limit("outcomes of moves in a game", "KIBITZ_MAX_GAME_OUTCOMES", 100_000_000)
 PRODUCT_STATES = Limit("product states", "KIBITZ_MAX_PRODUCT_STATES", 10_000_000)
 STAGE_ACTIONS = Limit("actions of a player in a stage game", "KIBITZ_MAX_STAGE_ACTIONS", 200)
+LLM_BUDGET = Limit("completions in a budget", "KIBITZ_MAX_LLM_BUDGET", 1_000)
+PROMPT_LENGTH = Limit("characters of text for a prompt", "KIBITZ_MAX_PROMPT_LENGTH", 100_000)
+REPLY_LENGTH = Limit("characters in an LLM's reply", "KIBITZ_MAX_REPLY_LENGTH", 1_000_000)
+STAGE_EDGES = Limit("edges in the DFA of a list of stages", "KIBITZ_MAX_STAGE_EDGES", 10_000)

@@ -1,0 +1,58 @@
+"""From a model's reply to a DFA."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from kibitz.core.advice.backend import Completion
+from kibitz.core.automata.machines import DFA
+from kibitz.core.errors import InputError
+from kibitz.core.limits import REPLY_LENGTH
+from kibitz.core.schema import explain
+
+Answer = dict[str, Any]
+
+_OBJECT_START = re.compile(r'\{\s*"')
+_MOST_BROKEN_OBJECTS = 100
+
+
+def find_answer(completion: Completion) -> Answer:
+    """The last answer in the reply, or failing that in the model's thinking."""
+    REPLY_LENGTH.check(len(completion.reply) + len(completion.thinking))
+    said = completion.reply.rpartition("</think>")[2]
+    for text in (said, completion.reply, completion.thinking):
+        answers = [each for each in _objects(text) if each.keys() & {"stages", "transitions"}]
+        if answers:
+            return answers[-1]
+    if completion.refusal:
+        raise InputError(f"the model refused: {completion.refusal[:300]}")
+    if completion.cut_short:
+        raise InputError("the reply was cut off at the token limit before its JSON object ended")
+    if not said.strip():
+        raise InputError("the reply is empty")
+    raise InputError("the reply has no well-formed JSON object with the fields asked for")
+
+
+def _objects(text: str) -> Iterator[Answer]:
+    decoder, position, broken = json.JSONDecoder(strict=False), 0, 0
+    while broken < _MOST_BROKEN_OBJECTS and (start := _OBJECT_START.search(text, position)):
+        try:
+            found, position = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            position, broken = start.end(), broken + 1
+        else:
+            yield from (each for each in (found, *found.values()) if isinstance(each, dict))
+
+
+def build_dfa(answer: Answer, propositions: Sequence[str], baseline: float = 0.0) -> DFA:
+    """The DFA of an answer in either form, whichever was asked for."""
+    try:
+        fields = {
+            key: answer[key] for key in answer.keys() & {"initial", "accepting", "transitions"}
+        }
+        return DFA.model_validate(fields | {"propositions": propositions, "baseline": baseline})
+    except ValidationError as error:
+        raise InputError(explain(error.errors())) from None

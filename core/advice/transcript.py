@@ -1,0 +1,24 @@
+"""The record of what was said to a model, and what came of it."""
+
+from typing import Literal
+
+from kibitz.core.advice.backend import Completion, Message
+from kibitz.core.automata.machines import DFA
+
+Verdict = Literal["stands", "invalid", "accepts_nothing", "accepts_everything", "refuted", "failed"]
+
+
+class Exchange(Completion):
+    """One query. With the verdict `failed` it brought no completion, and was not charged."""
+
+    backend: str
+    model: str
+    prompt: list[Message]
+    verdict: Verdict
+    problem: str = ""  # what is wrong with the reply, in the words that the model is given
+    dfa: DFA | None = None
+    repeats: int | None = None  # the index of an earlier exchange with the same answer
+
+    @property
+    def completion(self) -> Completion:
+        return Completion(**{field: getattr(self, field) for field in Completion.model_fields})
