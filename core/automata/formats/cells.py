@@ -42,9 +42,8 @@ def read_number(cell: str) -> float:
     try:
         number = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
-        raise InputError(
-            f"{cell!r} is not a number; write it like -1250.5, with no thousands separator"
-        ) from None
+        hint = "; write it like -1250.5" if any(map(str.isdigit, cell)) else ""
+        raise InputError(f"{cell!r} is not a number{hint}") from None
     if not math.isfinite(number):
         raise InputError(f"{cell!r} is not a finite number")
     return number

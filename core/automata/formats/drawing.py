@@ -19,7 +19,7 @@ _TERMINAL = 'color="#334155", fillcolor="#e2e8f0", peripheries=2'
 _ACCEPTING = f'color="{_GAIN}", fillcolor="#d1fae5", peripheries=2'
 _LINE_WIDTH, _MOST_LINES = 32, 8
 # Past this many arrows, ranking the states takes seconds and the ranks no longer help the eye.
-_MOST_RANKED_ARROWS = 120
+_MOST_RANKED_ARROWS = 200
 _GRAPHVIZ = threading.Lock()  # It keeps global state.
 
 _Arrows = dict[tuple[str, str], list[tuple[str, float]]]
@@ -82,7 +82,7 @@ def _source(automaton: Automaton, arrows: _Arrows, layout: str) -> str:
         f'node [fontname="{_FONT}", fontsize=14, fontcolor="{_INK}", style=filled, penwidth=1.6]',
         f'edge [fontname="{_FONT}", fontsize=12, fontcolor="{_INK}", color="{_FAINT}"]',
         "edge [penwidth=1.3, arrowsize=0.8, arrowhead=vee]",
-        'start [shape=point, width=0.01, style=invis]; start -> 0 [id="start"]',
+        "start [shape=point, width=0.01, style=invis]; start -> 0 [len=0.3]",
     ]
     marked = _ACCEPTING if isinstance(automaton, DFA) else _TERMINAL
     for state, index in number.items():
@@ -91,7 +91,8 @@ def _source(automaton: Automaton, arrows: _Arrows, layout: str) -> str:
         label = f"label=<{_lines(state)}>, width=0.6, height=0.6"
         lines.append(f'{index} [id="state {index}", {label}, {shape}, {colours}]')
     for index, ((source, to), edges) in enumerate(arrows.items()):
-        label = "<br/>".join(caption + _payment(reward) for caption, reward in edges)
+        text = "<br/>".join(caption + _payment(reward) for caption, reward in edges)
+        label = f'<table border="0" cellpadding="2"><tr><td>{text}</td></tr></table>'
         best = max((reward for _, reward in edges), key=abs)
         style = f', color="{_GAIN if best > 0 else _LOSS}", penwidth=2' if best else ""
         ends = f"{number[source]} -> {number[to]}"
