@@ -34,6 +34,13 @@ def python_calling_kernel(function: Function) -> Function:
     return _compile(function, _nrt=True)
 
 
+def two_way_kernel(function: Function) -> Function:
+    """Leave a function as Python, for exact arithmetic, and compile it where a kernel calls it."""
+    shared = numba.extending.register_jitable(error_model="numpy")(function)
+    shared.stamp = _stamp(function)
+    return cast(Function, shared)
+
+
 def _compile(function: Function, **options: object) -> Function:
     # numba watches only a kernel's own file, but names its cache after the qualified name.
     stamp = _stamp(function)
@@ -51,6 +58,6 @@ def _stamp(function: Callable[..., Any]) -> str:
             digest.update(f"{name}={value}".encode())
         elif isinstance(value, type) and issubclass(value, tuple):
             digest.update(f"{name}={getattr(value, '_fields', ())}".encode())
-        elif numba.extending.is_jitted(value) and value.__module__ != function.__module__:
+        elif callable(value) and hasattr(value, "stamp") and value.__module__ != function.__module__:
             digest.update(value.stamp.encode())
     return digest.hexdigest()[:10]

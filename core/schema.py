@@ -1,11 +1,14 @@
 """The base of every document that users send or receive."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 _MOST_PROBLEMS_SHOWN = 5
+
+Payoff = Annotated[float, Field(ge=-1e301, le=1e301)]
+"""A reward, small enough that sums and differences of rewards stay finite."""
 
 
 class Schema(BaseModel):

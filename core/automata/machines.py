@@ -10,7 +10,7 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.automata.guards import Guard, Label, Proposition, holds, names_in, parse_guard
 from kibitz.core.errors import InputError
-from kibitz.core.schema import Schema
+from kibitz.core.schema import Payoff, Schema
 
 StateName = Annotated[str, StringConstraints(min_length=1)]
 
@@ -28,7 +28,7 @@ class Edge(Schema):
 
 
 class RewardEdge(Edge):
-    reward: float = 0.0
+    reward: Payoff = 0.0
 
 
 class Move(NamedTuple):
