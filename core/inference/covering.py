@@ -1,0 +1,85 @@
+"""Turn a table over the labels that occur into short guards over propositions."""
+
+from collections import defaultdict
+
+from kibitz.core.arrays import Bools
+from kibitz.core.automata.machines import Table
+from kibitz.core.inference.drafts import END, Alphabet, Draft, Rule
+
+_Outcome = tuple[int, float]
+
+
+def cover(table: Table, used: Bools, alphabet: Alphabet) -> Draft:
+    """A draft that agrees with the table wherever `used`. The rest goes as the guards fall."""
+    if table.marked[0]:
+        return Draft(())
+    targets = [END if terminal else state for state, terminal in enumerate(table.marked.tolist())]
+    empty = sum(1 << letter for letter, label in enumerate(alphabet.labels) if not label)
+    rows = []
+    for state in range(len(targets)):
+        letters = used[state].nonzero()[0]
+        moves = (letters, table.successor[state, letters], table.reward[state, letters])
+        groups: defaultdict[_Outcome, int] = defaultdict(int)
+        for letter, successor, reward in zip(*(each.tolist() for each in moves), strict=True):
+            groups[targets[successor], reward] |= 1 << letter
+        otherwise = next((key for key, group in groups.items() if group & empty), (state, 0.0))
+        rules = _decision_list(groups, otherwise, alphabet.letter_sets)
+        rows.append(rules if otherwise == (state, 0.0) else [*rules, Rule((), *otherwise)])
+    return Draft.reachable_part(rows)
+
+
+def _decision_list(groups: dict[_Outcome, int], otherwise: _Outcome, sets: list[int]) -> list[Rule]:
+    """Greedily take the rule that settles most letters for its length."""
+    unsettled = sum(groups.values())
+    waiting = {outcome: group for outcome, group in groups.items() if outcome != otherwise}
+    rules = []
+    while waiting:
+        found = _single_propositions(waiting, unsettled, sets) or [
+            min(
+                (
+                    (*_conjunction(group, unsettled & ~group, sets), outcome)
+                    for outcome, group in waiting.items()
+                ),
+                key=lambda option: (len(option[0]), -option[1].bit_count()),
+            )
+        ]
+        for literals, letters, outcome in found:
+            if letters & unsettled:
+                rules.append(Rule(literals, *outcome))
+                unsettled &= ~letters
+        waiting = {key: group & unsettled for key, group in waiting.items() if group & unsettled}
+    return rules
+
+
+def _single_propositions(
+    waiting: dict[_Outcome, int], unsettled: int, sets: list[int]
+) -> list[tuple[tuple[int, ...], int, _Outcome]]:
+    """The propositions that decide an outcome alone, widest first within each outcome."""
+    widest = sorted(range(0, len(sets), 2), key=lambda at: -(sets[at] & unsettled).bit_count())
+    holding = [(literal, letters) for literal in widest if (letters := sets[literal] & unsettled)]
+    return [
+        ((literal,), letters, outcome)
+        for outcome, group in waiting.items()
+        for literal, letters in holding
+        if not letters & ~group
+    ]
+
+
+def _conjunction(wanted: int, unwanted: int, sets: list[int]) -> tuple[tuple[int, ...], int]:
+    """Literals true of the smallest wanted letter and no unwanted one, and the letters covered.
+
+    The first is positive, so that a label of unknown propositions acts as the empty one does.
+    """
+    seed = wanted & -wanted
+    options = [literal for literal, letters in enumerate(sets) if letters & seed]
+    literals: list[int] = []
+
+    def gain(literal: int) -> float:
+        kept, excluded = sets[literal] & wanted, unwanted & ~sets[literal]
+        return kept.bit_count() * excluded.bit_count() - literal % 2 / 2
+
+    while unwanted or not literals:
+        literal = max((each for each in options if literals or each % 2 == 0), key=gain)
+        literals.append(literal)
+        wanted, unwanted = wanted & sets[literal], unwanted & sets[literal]
+    return tuple(literals), wanted
