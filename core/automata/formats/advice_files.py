@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.core.automata.formats.machine_files import machine_from, parse_machines
-from kibitz.core.automata.formats.sources import FilePath, open_text, read_file, reading
+from kibitz.core.automata.formats.sources import FilePath, read_file, reading, whole_text
 from kibitz.core.automata.machines import DFA
 from kibitz.core.automata.translation import as_advice
 from kibitz.core.errors import InputError
@@ -21,7 +21,7 @@ def load_advice(source: FilePath) -> Advice:
     path, names = _split(str(source))
     data = read_file(path)
     with reading(path):
-        advice = _advice_from(parse_machines(open_text(data).read(), path))
+        advice = _advice_from(parse_machines(whole_text(data), path))
         for name in names:
             if not isinstance(advice, dict) or name not in advice:
                 held = ", ".join(advice) if isinstance(advice, dict) else "no named parts"

@@ -42,7 +42,7 @@ def read_number(cell: str) -> float:
     try:
         number = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
-        hint = "; write it like -1250.5" if any(map(str.isdigit, cell)) else ""
+        hint = "; write it like -1250.5" if re.search("[1-9]", cell) else ""
         raise InputError(f"{cell!r} is not a number{hint}") from None
     if not math.isfinite(number):
         raise InputError(f"{cell!r} is not a finite number")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
-from kibitz.core.automata.formats.sources import FilePath, open_text, read_file, reading
+from kibitz.core.automata.formats.sources import FilePath, read_file, reading, whole_text
 from kibitz.core.errors import InputError
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -14,7 +14,7 @@ YAML_SUFFIXES = (".yaml", ".yml")
 def load_document(path: FilePath) -> Any:
     data = read_file(path)
     with reading(path):
-        return parse_document(open_text(data).read(), str(path))
+        return parse_document(whole_text(data), str(path))
 
 
 def parse_document(text: str, name: str = "") -> Any:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any, Literal
 
 from kibitz.core.automata.formats.documents import YAML_SUFFIXES, parse_document
-from kibitz.core.automata.formats.sources import FilePath, open_text, read_file, reading
+from kibitz.core.automata.formats.sources import FilePath, read_file, reading, whole_text
 from kibitz.core.automata.machines import DFA, RewardMachine
 from kibitz.core.automata.translation import as_machine
 from kibitz.core.errors import InputError
@@ -19,7 +19,7 @@ def load_machine(path: FilePath) -> RewardMachine | DFA:
     """Read a reward machine or a DFA from a JSON, YAML, DOT or reward_machines `.txt` file."""
     data = read_file(path)
     with reading(path):
-        return machine_from(parse_machines(open_text(data).read(), str(path)))
+        return machine_from(parse_machines(whole_text(data), str(path)))
 
 
 def parse_machines(text: str, name: str = "") -> Any:
@@ -27,7 +27,7 @@ def parse_machines(text: str, name: str = "") -> Any:
     suffix = PurePath(name).suffix.lower()
     if suffix in (".json", *YAML_SUFFIXES) or text.lstrip()[:1] in "{[":
         return parse_document(text, name)
-    if suffix in (".dot", ".gv") or re.search(r"(?im)^[ \t]*(strict\s+)?(di)?graph\b", text):
+    if suffix in (".dot", ".gv") or ("{" in text and "digraph" in text.lower()):
         from kibitz.core.automata.formats.dot import read_dot
 
         return read_dot(text)

@@ -1,6 +1,7 @@
 """What every file reader shares: the text of a file, and errors that say where they arose."""
 
 import io
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -23,6 +24,11 @@ def read_file(path: FilePath) -> bytes:
 
 def open_text(data: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
+
+
+def whole_text(data: bytes) -> str:
+    """Composed, so that an accented name is one name whichever system saved it."""
+    return unicodedata.normalize("NFC", open_text(data).read())
 
 
 @contextmanager

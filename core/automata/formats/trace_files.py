@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from kibitz.core.automata.formats.abbadingo import read_abbadingo
 from kibitz.core.automata.formats.documents import json_fault
-from kibitz.core.automata.formats.sources import FilePath, open_text, read_file, reading
+from kibitz.core.automata.formats.sources import FilePath, open_text, read_file, reading, whole_text
 from kibitz.core.automata.formats.trace_tables import read_table
 from kibitz.core.automata.traces import Trace, TraceSet
 from kibitz.core.errors import InputError
@@ -38,7 +38,7 @@ def read_traces(data: bytes, name: str = "traces") -> TraceSet:
         if suffix in (".csv", ".tsv"):
             return read_table(text)
         if suffix in (".json", ".jsonl", ".ndjson") or first_line[0] in "[{":
-            return TraceSet.of(_json_traces(text.read()))
+            return TraceSet.of(_json_traces(whole_text(data)))
         if _ABBADINGO_HEADER.fullmatch(first_line):
             return read_abbadingo(text)
         return read_table(text)
