@@ -52,3 +52,4 @@ EXPERIMENT_LLM_REQUESTS = Limit(
 LLM_CALLS_IN_FLIGHT = Limit("calls in flight to a backend", "KIBITZ_MAX_LLM_CALLS_IN_FLIGHT", 4)
 MACHINE_STATES = Limit("states in a learned machine", "KIBITZ_MAX_MACHINE_STATES", 10_000)
 RETRY_WAIT = Limit("seconds that a server may ask to be left alone", "KIBITZ_MAX_RETRY_WAIT", 120)
+PRODUCT_MOVES = Limit("moves between product states", "KIBITZ_MAX_PRODUCT_MOVES", 120_000_000)

@@ -1,0 +1,140 @@
+"""Bellman's equation on one strongly connected component."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.core.arrays import Floats, Ints
+from kibitz.core.compiled import hot_kernel, kernel
+
+ROUNDING = 2.0**-50  # A change this small, relative to the values, is only noise.
+_PLAIN_ROUNDS = 16
+_MOST_ROUNDS = 400
+_STEPS_IN_A_ROUND = 200
+_WINDOW = 6
+
+
+class Equations(NamedTuple):
+    """value[n] = the best, over lines n * choices + c, of constant + sum of weight * value[other].
+
+    The weights of a line sum to at most gamma, and none is on its own node.
+    """
+
+    choices: int
+    first_term: NDArray[np.uint32]  # [line + 1]
+    other: NDArray[np.uint32]  # [term]
+    weight: Floats  # [term]
+    constant: Floats  # [line]
+
+
+@kernel
+def settle(equations: Equations, enough: float, values: Floats, best: Ints) -> float:
+    """Improve `values` until a sweep moves none by more than `enough`; give what it moved them by.
+
+    Sweeps alone suit a player who heads for a goal. Where they are slow, policy iteration takes
+    over.
+    """
+    for done in range(_MOST_ROUNDS):
+        change = _sweep(equations, values, best, True, done % 2 == 0)
+        floor = max(enough, ROUNDING * _largest(values))
+        if change <= floor:
+            return change
+        if equations.choices == 1 or done >= _PLAIN_ROUNDS:
+            aim = floor if equations.choices == 1 else max(floor, change / 1000)
+            _evaluate(equations, aim, values, best)
+    return _sweep(equations, values, best, True, True)
+
+
+@hot_kernel
+def _sweep(equations: Equations, values: Floats, best: Ints, choose: bool, back: bool) -> float:
+    """One Gauss-Seidel sweep, over every choice or only the `best`. Gives the largest change."""
+    choices, first_term, other, weight, constant = equations
+    change = 0.0
+    for step in range(len(values)):
+        node = len(values) - 1 - step if back else step
+        top, chosen = -np.inf, best[node]
+        for choice in range(0 if choose else chosen, choices if choose else chosen + 1):
+            line = np.uint32(node * choices + choice)
+            total = constant[line]
+            for term in range(first_term[line], first_term[line + 1]):
+                total += weight[term] * values[other[term]]
+            if total > top:
+                top, chosen = total, choice
+        change = max(change, abs(top - values[node]))
+        values[node], best[node] = top, chosen
+    return change
+
+
+@kernel
+def _evaluate(equations: Equations, enough: float, values: Floats, best: Ints) -> None:
+    """Solve the linear equations of the choices `best`, by sweeps with Anderson acceleration.
+
+    It keeps the last few differences between residuals, made orthonormal, each with the
+    difference between values that goes with it.
+    """
+    size = len(values)
+    scratch = np.empty((2 * _WINDOW + 3, size), np.float64)
+    residuals, shifts = scratch[:_WINDOW], scratch[_WINDOW:]
+    residual, last_residual, last_values = scratch[-1], scratch[-2], scratch[-3]
+    kept = 0
+    for step in range(_STEPS_IN_A_ROUND):
+        for node in range(size):
+            residual[node] = values[node]
+        _sweep(equations, values, best, False, False)
+        if _sweep(equations, values, best, False, True) <= max(enough, ROUNDING * _largest(values)):
+            return
+        newest = kept % _WINDOW
+        for node in range(size):
+            residual[node] = values[node] - residual[node]
+            residuals[newest, node] = residual[node] - last_residual[node]
+            shifts[newest, node] = values[node] - last_values[node]
+            last_residual[node], last_values[node] = residual[node], values[node]
+        if step > 0:
+            independent = _orthonormalise(residuals, shifts, newest, min(kept + 1, _WINDOW))
+            kept = kept + 1 if independent else 0
+        for index in range(min(kept, _WINDOW)):
+            _subtract(values, _dot(residual, residuals[index]), shifts[index])
+
+
+@hot_kernel
+def _orthonormalise(residuals: Floats, shifts: Floats, newest: int, count: int) -> bool:
+    """Gram-Schmidt on the newest pair. False if nothing but rounding would be left of it."""
+    residual, shift = residuals[newest], shifts[newest]
+    before = _dot(residual, residual)
+    for index in range(count):
+        if index != newest:
+            overlap = _dot(residual, residuals[index])
+            _subtract(residual, overlap, residuals[index])
+            _subtract(shift, overlap, shifts[index])
+    after = _dot(residual, residual)
+    if after <= ROUNDING * before:
+        return False
+    scale = 1 / math.sqrt(after)
+    for node in range(len(residual)):
+        residual[node] *= scale
+        shift[node] *= scale
+    return True
+
+
+@hot_kernel
+def _dot(one: Floats, other: Floats) -> float:
+    total = 0.0
+    for index in range(len(one)):
+        total += one[index] * other[index]
+    return total
+
+
+@hot_kernel
+def _subtract(vector: Floats, times: float, other: Floats) -> None:
+    for index in range(len(vector)):
+        vector[index] -= times * other[index]
+
+
+@hot_kernel
+def _largest(values: Floats) -> float:
+    largest = 0.0
+    for index in range(len(values)):
+        largest = max(largest, abs(values[index]))
+    return largest
