@@ -38,6 +38,11 @@ class Worth(NamedTuple):
     error: float  # at most, in any value
 
 
+def side_by_side(worths: list[Worth]) -> Floats:
+    """[memory, state, player]"""
+    return np.stack([each.values for each in worths], axis=-1)
+
+
 def measure_gap(model: GameModel, policy: PolicyTable, tolerance: float = TOLERANCE) -> Gap:
     """A policy's values and gaps under the true rewards, each to within `tolerance`."""
     return Evaluation(*join(model, policy), tolerance=tolerance).gap
@@ -82,6 +87,13 @@ class Evaluation:
             max(each.error for each in own) + max(each.error for each in best),
         )
 
+    def worst_gaps(self) -> tuple[list[float], list[int]]:
+        """Each player's largest gap over the states evaluated, and the product states with them."""
+        nodes = self.chain.process.nodes
+        pairs = zip(self.best_responses, self.values, strict=True)
+        gaps = np.array([(best.values - own.values).ravel()[nodes] for best, own in pairs])
+        return gaps.max(axis=1).clip(0).tolist(), nodes[gaps.argmax(axis=1)].tolist()
+
     def finish_chance(self, player: int) -> float:
         """The chance that the player's machine ever ends."""
         finished = self.product.tasks.finished[:, player, None]
@@ -94,17 +106,11 @@ class Evaluation:
     def _chance_of(self, wanted: Bools) -> float:
         nodes = self.chain.process.nodes
         chances = self.chain.chance_of(wanted.ravel()[nodes])
-        return min(self.product.at_start(self.spread(nodes, chances)), 1.0)
+        return min(self.product.at_start(self.product.spread(nodes, chances)), 1.0)
 
     def _worth(self, solver: Solver, payee: int) -> Worth:
         process = solver.process
         found = solver.discounted(process.reward[:, payee], self.product.gamma, self._tolerance)
         actions = np.zeros(self.product.shape, np.int32)
         actions.ravel()[process.nodes] = found.best
-        return Worth(self.spread(process.nodes, found.values), actions, found.error)
-
-    def spread(self, nodes: Ints, amounts: Floats) -> Floats:
-        """[memory, state]: the amounts at these product states, and 0 elsewhere."""
-        spread = np.zeros(self.product.shape)
-        spread.ravel()[nodes] = amounts
-        return spread
+        return Worth(self.product.spread(process.nodes, found.values), actions, found.error)

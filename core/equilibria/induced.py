@@ -85,7 +85,7 @@ def _explore(
         _enqueue(queues[root // states], behind, node_of, root)
     joints = np.empty(dynamics.first_outcome.shape[1], np.int64)
     weights = np.empty(len(joints), np.float64)
-    stride = _stride(dynamics.actions, free)
+    stride = stride_of(dynamics.actions, free)
     count = end = memory = idle = process.first_move[0] = 0
     while idle < len(halts):
         here = queues[memory, 0]
@@ -142,7 +142,7 @@ def _enqueue(ends: Ints, behind: Ints, node_of: Ints, added: int) -> None:
 
 
 @hot_kernel
-def _stride(actions: Longs, player: int) -> int:
+def stride_of(actions: Longs, player: int) -> int:
     """How far apart a player's actions lie among the joint actions."""
     stride = 1
     for later in range(player + 1, len(actions)):

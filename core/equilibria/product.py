@@ -6,6 +6,7 @@ A product state is numbered `memory * states + state`, so arrays over them are [
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class Product:
     def players(self) -> range:
         return range(len(self.dynamics.actions))
 
-    @property
+    @cached_property
     def ended(self) -> Bools:
         """[memory, state]: play is over."""
         return np.logical_or.outer(self.tasks.over, self.dynamics.terminal)
@@ -54,9 +55,21 @@ class Product:
         dynamics = self.dynamics
         return float((values[0, dynamics.start_states] * dynamics.start_probabilities).sum())
 
+    def spread(self, nodes: Ints, amounts: Floats) -> Floats:
+        """[memory, state]: the amounts at these product states, and 0 elsewhere."""
+        spread = np.zeros(self.shape)
+        spread.ravel()[nodes] = amounts
+        return spread
+
+    @cached_property
     def reachable(self) -> Ints:
         """The product states that some play reaches, nearest first. Play may be over in them."""
         return search(self.dynamics, self.tasks.successor, self.tasks.over).order
+
+    @cached_property
+    def playable(self) -> Ints:
+        """The reachable product states in which play goes on, nearest first."""
+        return self.reachable[~self.ended.ravel()[self.reachable]]
 
 
 class Profile(NamedTuple):
@@ -70,9 +83,28 @@ def true_product(model: GameModel) -> Product:
     return Product(model.dynamics, model.tasks, model.game.gamma)
 
 
-def uniform_profile(product: Product) -> Profile:
+def profile_on(product: Product, nodes: Ints, play: Floats) -> Profile:
+    """The profile with a row of `play` for each of these product states, and no other."""
     rows = np.full(product.shape, NO_ROW, np.int32)
-    return Profile(rows, np.empty((0, product.dynamics.actions.sum())))
+    rows.ravel()[nodes] = np.arange(len(nodes))
+    return Profile(rows, play)
+
+
+def uniform_play(product: Product, rows: int) -> Floats:
+    """[row, action]"""
+    actions = product.dynamics.actions
+    return np.tile(np.repeat(1 / actions, actions), (rows, 1))
+
+
+def uniform_profile(product: Product) -> Profile:
+    return Profile(np.full(product.shape, NO_ROW, np.int32), uniform_play(product, 0))
+
+
+def play_at(product: Product, profile: Profile, nodes: Ints) -> Floats:
+    """[node, action]: what a profile plays at these product states."""
+    rows, play = profile.rows.ravel()[nodes], uniform_play(product, len(nodes))
+    play[rows != NO_ROW] = profile.play[rows[rows != NO_ROW]]
+    return play
 
 
 def join(model: GameModel, policy: PolicyTable) -> tuple[Product, Profile]:

@@ -121,7 +121,7 @@ def _write_equations(
         for choice in range(choices):
             line, first = node * choices + choice, end
             moves = range(process.first_move[line], process.first_move[line + 1])
-            earned, leaking, staying = goal.reward[line], 1.0, 0.0
+            earned, leaking, looping, staying = goal.reward[line], 1.0, 0.0, 0.0
             if len(moves) and not goal.stops[node]:
                 leaking = 1 - gamma
                 for move in moves:
@@ -129,12 +129,14 @@ def _write_equations(
                     if place[there] == _OUTSIDE:
                         earned += weight * values[there]
                         leaking += weight
-                    elif there != node:
+                    elif there == node:
+                        looping += weight
+                    else:
                         equations.other[end], equations.weight[end] = place[there], weight
                         staying += weight
                         end += 1
-            # This is 1 less the self-loop's weight, with no cancellation.
-            moving = leaking + staying
+            # With no discount, a rare way out would be lost in the subtraction.
+            moving = 1 - looping if gamma < 1 else leaking + staying
             for term in range(first, end):
                 equations.weight[term] /= moving
             equations.constant[index * choices + choice] = earned / moving if moving else 0.0
