@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -44,5 +45,5 @@ def unpack(data: bytes) -> dict[str, Any]:
 
             document: dict[str, Any] = json.loads(archive.read(_HEADER), object_hook=load)
             return document
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as error:
         raise InputError(f"this is not a kibitz archive: {error}") from error

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -51,10 +52,10 @@ def _compile(function: Function, **options: object) -> Function:
 
 
 def _stamp(function: Callable[..., Any]) -> str:
-    """Digest the function's file and what that imports by name: kernels, tuples and constants."""
+    """Digest the function's file and what that imports by name: kernels, tuple types, numbers."""
     digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
     for name, value in function.__globals__.items():
-        if isinstance(value, int | float):
+        if isinstance(value, int | float | np.number):
             digest.update(f"{name}={value}".encode())
         elif isinstance(value, type) and issubclass(value, tuple):
             digest.update(f"{name}={getattr(value, '_fields', ())}".encode())

@@ -36,6 +36,8 @@ def explain(problems: Iterable[Mapping[str, Any]]) -> str:
     """Put pydantic's `errors()` as "place: cause" sentences, leaving out the input itself."""
     sentences = []
     for problem in problems:
+        if problem["type"] == "default_factory_not_called":  # An echo of another problem.
+            continue
         parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
         place = "".join(parts).lstrip(".")
         cause = problem["msg"].removeprefix("Value error, ")

@@ -1,0 +1,172 @@
+"""A training run: play, measure the gap now and then, keep checkpoints, and certify the end."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from kibitz.core.advice.transcript import Exchange
+from kibitz.core.archive import pack, unpack
+from kibitz.core.equilibria.certificate import measure_gap
+from kibitz.core.games.catalogue import resolve
+from kibitz.core.learners.stochq_rm import StochQRM
+from kibitz.core.schema import Notice
+from kibitz.core.work.algorithms import METHODS
+from kibitz.core.work.certificate import certify
+from kibitz.core.work.context import Context, Progress, versions
+from kibitz.core.work.run_curve import nash_regret, next_point
+from kibitz.core.work.run_report import lemma_episode_length, player_warnings, report_player
+from kibitz.core.work.run_request import RunRequest
+from kibitz.core.work.run_result import CurvePoint, RunResult
+from kibitz.core.work.run_setup import build_learner, fixed_beliefs, open_advisors
+
+__all__ = ["RunRequest", "RunResult", "train"]
+
+_CURVE_TOLERANCE = 1e-6
+_STRIDE_SECONDS = 0.2  # of training, between looks at the clock
+_CHECKPOINT_SHARE = 0.05  # of a run's time
+
+
+def train(request: RunRequest, context: Context = Context()) -> RunResult:
+    run = _Run(request, context)
+    stride, next_checkpoint = 10, 0.0
+    while not run.is_done():
+        before, started = run.played, time.perf_counter()
+        run.advance(stride)
+        now = time.perf_counter()
+        pace = (run.played - before) / (now - started)
+        stride = max(1, min(4 * stride, int(pace * _STRIDE_SECONDS)))
+        if context.checkpoint is None:
+            context.report(run.progress())
+        elif now >= next_checkpoint or run.is_done():
+            context.checkpoint(run.checkpoint(), run.progress())
+            cost = time.perf_counter() - now
+            next_checkpoint = now + max(_STRIDE_SECONDS, cost / _CHECKPOINT_SHARE)
+    return run.result()
+
+
+class _Run:
+    def __init__(self, request: RunRequest, context: Context) -> None:
+        saved = unpack(context.resume_from) if context.resume_from else {}
+        self.started = time.perf_counter() - saved.get("seconds", 0.0)
+        self.training_seconds: float = saved.get("training_seconds", 0.0)
+        self.request, self.model = request, resolve(request.game).compile()
+        self.names = [player.name for player in self.model.game.players]
+        transcripts = {
+            name: [Exchange.model_validate(each) for each in transcript]
+            for name, transcript in saved.get("transcripts", {}).items()
+        }
+        self.advisors = open_advisors(request, self.model.game, context, transcripts)
+        self.learner = build_learner(request, self.model, self.advisors)
+        self.curve = [CurvePoint.model_validate(point) for point in saved.get("curve", [])]
+        self.returns_at_last_point = saved.get("returns", np.zeros(len(self.names)))
+        if saved:
+            self.learner.restore(saved["learner"])
+
+    @property
+    def played(self) -> int:
+        return self.learner.tally.episodes
+
+    def is_done(self) -> bool:
+        if self.played >= self.request.episodes:
+            return True
+        if not self.curve:
+            return False
+        stops = (
+            (self.curve[-1].nash_gap, self.request.stop_at_gap),
+            (self.curve[-1].estimated_gap, self.request.stop_at_estimated_gap),
+        )
+        return any(gap is not None and goal is not None and gap <= goal for gap, goal in stops)
+
+    def advance(self, most: int) -> None:
+        point = min(next_point(self.played, self.request.check_every), self.request.episodes)
+        started = time.perf_counter()
+        self.learner.train(min(point, self.played + most))
+        self.training_seconds += time.perf_counter() - started
+        if self.played == point:
+            self._measure()
+
+    def _measure(self) -> None:
+        tally = self.learner.tally
+        gap = measure_gap(self.model, self.learner.policy(), _CURVE_TOLERANCE)
+        since = self.played - (self.curve[-1].episodes if self.curve else 0)
+        returns = (tally.returns - self.returns_at_last_point) / since
+        self.returns_at_last_point = tally.returns.copy()
+        self.curve.append(
+            CurvePoint(
+                episodes=self.played,
+                steps=tally.steps,
+                returns=dict(zip(self.names, returns.tolist(), strict=True)),
+                values=dict(zip(self.names, gap.values, strict=True)),
+                nash_gap=gap.nash_gap,
+                estimated_gap=self.learner.estimate_gap(),
+            )
+        )
+
+    def progress(self) -> Progress:
+        curve = [point.model_dump() for point in self.curve]
+        return {"done": self.played, "total": self.request.episodes, "curve": curve}
+
+    def checkpoint(self) -> bytes:
+        transcripts = {
+            name: [each.model_dump(mode="json") for each in advisor.transcript]
+            for name, advisor in self.advisors.items()
+        }
+        return pack(
+            {
+                "seconds": time.perf_counter() - self.started,
+                "training_seconds": self.training_seconds,
+                "transcripts": transcripts,
+                "curve": [point.model_dump() for point in self.curve],
+                "returns": self.returns_at_last_point,
+                "learner": self.learner.snapshot(),
+            }
+        )
+
+    def result(self) -> RunResult:
+        learner, policy = self.learner, self.learner.policy()
+        certified = certify(self.model, policy)
+        learns = isinstance(learner, StochQRM)
+        if isinstance(learner, StochQRM):
+            students, machines = learner.students, learner.beliefs.machines
+        else:
+            students = [None] * len(self.names)
+            machines = fixed_beliefs(self.request, self.model.game).machines
+        warnings, players = [*certified.warnings, *self._warnings()], {}
+        for index, (name, student) in enumerate(zip(self.names, students, strict=True)):
+            advisor = self.advisors.get(name)
+            players[name] = report_player(self.model, index, machines[index], student, advisor)
+            warnings += player_warnings(name, players[name], student)
+        lemma = lemma_episode_length(self.model, list(players.values())) if learns else None
+        fields: dict[str, Any] = dict(certified) | {"warnings": warnings}
+        result = RunResult(
+            **fields,
+            algorithm=self.request.algorithm,
+            episodes=self.played,
+            steps=learner.tally.steps,
+            seconds=time.perf_counter() - self.started,
+            training_seconds=self.training_seconds,
+            players=players,
+            curve=self.curve,
+            best_checkpoint=min(self.curve, key=lambda point: point.nash_gap, default=None),
+            nash_regret=nash_regret(self.curve),
+            estimated_gap=self.curve[-1].estimated_gap if self.curve else None,
+            lemma_episode_length=lemma,
+            backend=next((each.backend_name for each in self.advisors.values()), None),
+            llm_lost=any(each.lost for each in self.advisors.values()),
+            request=self.request.model_dump(mode="json"),
+            versions=versions(),
+        )
+        result._policy = policy
+        return result
+
+    def _warnings(self) -> Iterator[Notice]:
+        for name, advisor in self.advisors.items():
+            for notice in advisor.notices:
+                yield Notice(code=notice.code, message=f"For {name}: {notice.message}")
+        if METHODS[self.request.algorithm].agent == "planner":
+            for option in ("alpha", "epsilon"):
+                if getattr(self.request, option) is not None:
+                    message = f"{option} has no effect on stochq-plan; stochq-rm uses it."
+                    yield Notice(code="option_unused", message=message)

@@ -1,0 +1,27 @@
+"""A run's learning curve: when it is measured, and what it adds up to."""
+
+from collections.abc import Sequence
+from itertools import count, pairwise
+
+from kibitz.core.work.run_result import CurvePoint
+
+_MARKS = (10, 13, 16, 20, 25, 30, 40, 50, 60, 80)
+
+
+def next_point(played: int, every: int | None) -> int:
+    """The episodes at the next point. It never depends on a run's length, so curves line up."""
+    if every:
+        return (played // every + 1) * every
+    marks = (mark * 10**power for power in count() for mark in _MARKS)
+    return next(mark for mark in marks if mark > played)
+
+
+def nash_regret(curve: Sequence[CurvePoint]) -> float | None:
+    """Def. 11, with each point's gap standing for the episodes since the point before."""
+    if not curve:
+        return None
+    spans = pairwise([0, *(point.episodes for point in curve)])
+    total = sum(
+        (end - start) * point.nash_gap for (start, end), point in zip(spans, curve, strict=True)
+    )
+    return total / curve[-1].episodes

@@ -1,0 +1,73 @@
+"""What a run learned about each player's task, set against the truth."""
+
+from collections.abc import Iterator
+
+from kibitz.core.advice.advisor import Advisor
+from kibitz.core.automata.comparison import shortest_sequence
+from kibitz.core.automata.machines import DFA, RewardMachine
+from kibitz.core.equilibria.attainable import attainable_difference
+from kibitz.core.games.model import GameModel
+from kibitz.core.learners.stochq_rm import Student
+from kibitz.core.schema import Notice
+from kibitz.core.work.run_result import Counterexample, PlayerReport
+
+
+def report_player(
+    model: GameModel,
+    player: int,
+    machine: RewardMachine | None,
+    student: Student | None,
+    advisor: Advisor | None,
+) -> PlayerReport:
+    truth = model.game.players[player].machine
+    comparable = machine is not None and truth is not None
+    witness = attainable_difference(model, player, machine) if machine and truth else None
+    report = PlayerReport(
+        machine=machine,
+        true_machine=truth,
+        equivalent=witness is None if comparable else None,
+        witness=witness,
+        queries_used=advisor.queries_used if advisor else 0,
+        transcript=advisor.transcript if advisor else [],
+    )
+    if student is None:
+        return report
+    hypothesis = student.hypothesis
+    refuted = [hypothesis.given_advice[index] for index in hypothesis.refuted]
+    refuted += [each.dfa for each in report.transcript if each.dfa and each.verdict == "refuted"]
+    counterexamples = [
+        Counterexample(**mistake._asdict(), trace=trace)
+        for mistake, trace in zip(student.mistakes, hypothesis.sample, strict=True)
+    ]
+    advice = next(iter(hypothesis.advice), None)
+    return report.model_copy(
+        update={"advice": advice, "refuted_advice": refuted, "counterexamples": counterexamples}
+    )
+
+
+def player_warnings(name: str, report: PlayerReport, student: Student | None) -> Iterator[Notice]:
+    if student and not student.hypothesis.sample.rewards.any():
+        message = f"{name}'s task never paid a reward, so its learned machine says little."
+        yield Notice(code="no_reward_seen", message=message)
+    if report.equivalent is False:
+        message = f"{name}'s machine differs from the true one; see its witness."
+        yield Notice(code="machine_differs", message=message)
+    if report.refuted_advice:
+        message = f"Play refuted advice for {name}, which was dropped."
+        yield Notice(code="advice_refuted", message=message)
+    if report.advice and _rules_nothing_out(report.advice):
+        message = f"The advice for {name} accepts every sequence, so it rules nothing out."
+        yield Notice(code="advice_rules_nothing_out", message=message)
+
+
+def _rules_nothing_out(advice: DFA) -> bool:
+    return shortest_sequence([advice], lambda move: move.to not in advice.accepting) is None
+
+
+def lemma_episode_length(model: GameModel, reports: list[PlayerReport]) -> int | None:
+    """Eq. 8: the episode length from which Lemma 1 promises the true machines."""
+    advice = [dfa for each in reports for dfa in (each.advice, *each.refuted_advice) if dfa]
+    largest_advice = max((len(dfa.states) for dfa in advice), default=1)
+    sizes = [len(each.true_machine.states) + 1 for each in reports if each.true_machine]
+    states = len(model.dynamics.terminal)
+    return max((states * size * max(2 * largest_advice, size) for size in sizes), default=None)

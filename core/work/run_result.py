@@ -1,0 +1,69 @@
+"""What a training run reports."""
+
+from typing import Any
+
+from pydantic import PrivateAttr
+
+from kibitz.core.advice.transcript import Exchange
+from kibitz.core.automata.comparison import Witness
+from kibitz.core.automata.machines import DFA, RewardMachine
+from kibitz.core.automata.traces import Trace
+from kibitz.core.games.policy import PolicyTable
+from kibitz.core.schema import Schema
+from kibitz.core.work.algorithms import Algorithm
+from kibitz.core.work.certificate import Certified
+
+
+class CurvePoint(Schema):
+    episodes: int
+    steps: int
+    returns: dict[str, float]  # the mean discounted return in training since the point before
+    values: dict[str, float]  # of the policy, with no exploration
+    nash_gap: float
+    estimated_gap: float | None = None  # by the learner's own model, if it keeps one
+
+
+class Counterexample(Schema):
+    episode: int  # counted from 1
+    step: int  # the first that the machine got wrong, counted from 0
+    states: int  # of the machine learned next
+    trace: Trace
+
+
+class PlayerReport(Schema):
+    machine: RewardMachine | None  # learned or given; None where the method runs none
+    true_machine: RewardMachine | None
+    equivalent: bool | None  # on the label sequences that the game can produce
+    witness: Witness | None  # a shortest of those on which the two differ
+    advice: DFA | None = None  # what still stood at the end
+    refuted_advice: list[DFA] = []
+    counterexamples: list[Counterexample] = []
+    queries_used: int = 0
+    transcript: list[Exchange] = []
+
+
+class RunResult(Certified):
+    algorithm: Algorithm
+    episodes: int
+    steps: int
+    seconds: float  # in all: with the curve and the certificate
+    training_seconds: float
+    players: dict[str, PlayerReport]
+    curve: list[CurvePoint]
+    best_checkpoint: CurvePoint | None
+    nash_regret: float | None  # Def. 11, each point's gap standing for the episodes before it
+    estimated_gap: float | None
+    lemma_episode_length: int | None  # what Lemma 1 asks for
+    backend: str | None  # None where no LLM could be asked
+    llm_lost: bool  # an outage left the run learning from traces alone
+    request: dict[str, Any]  # with its defaults filled in
+    versions: dict[str, str]
+    _policy: PolicyTable | None = PrivateAttr(None)
+
+    @property
+    def policy(self) -> PolicyTable | None:
+        """None in a result that was read back from JSON."""
+        return self._policy
+
+    def attachments(self) -> dict[str, bytes]:
+        return {"policy": self._policy.to_bytes()} if self._policy else {}
