@@ -53,3 +53,6 @@ LLM_CALLS_IN_FLIGHT = Limit("calls in flight to a backend", "KIBITZ_MAX_LLM_CALL
 MACHINE_STATES = Limit("states in a learned machine", "KIBITZ_MAX_MACHINE_STATES", 10_000)
 RETRY_WAIT = Limit("seconds that a server may ask to be left alone", "KIBITZ_MAX_RETRY_WAIT", 120)
 PRODUCT_MOVES = Limit("moves between product states", "KIBITZ_MAX_PRODUCT_MOVES", 120_000_000)
+LISTED_VALUES = Limit("Q-values listed in an analysis", "KIBITZ_MAX_LISTED_VALUES", 2_000_000)
+EXPERIMENT_RUNS = Limit("runs in an experiment", "KIBITZ_MAX_EXPERIMENT_RUNS", 2_000)
+EXPERIMENT_POINTS = Limit("curve points in an experiment", "KIBITZ_MAX_EXPERIMENT_POINTS", 250_000)

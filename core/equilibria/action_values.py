@@ -55,7 +55,7 @@ def _fill_stages(
     dynamics: Dynamics, tasks: Tasks, gamma: float, values: Floats, nodes: Ints, found: Floats
 ) -> None:
     for index in range(len(nodes)):
-        write_stage(dynamics, tasks, gamma, values, np.int64(nodes[index]), found[index])
+        write_stage(dynamics, tasks, gamma, values, nodes[index], found[index])
 
 
 @kernel
@@ -72,7 +72,7 @@ def _fill_averages(
     payoffs = np.empty((len(actions), size), np.float64)
     joints, weights = np.empty(size, np.int64), np.empty(size, np.float64)
     for index in range(len(nodes)):
-        write_stage(dynamics, tasks, gamma, values, np.int64(nodes[index]), payoffs)
+        write_stage(dynamics, tasks, gamma, values, nodes[index], payoffs)
         row = profile.rows[divmod(nodes[index], len(dynamics.terminal))]
         average_over_others(actions, payoffs, profile.play, row, joints, weights, found[index])
 

@@ -20,7 +20,7 @@ def attainable_difference(model: GameModel, player: int, machine: RewardMachine)
     if ends_apart[0]:
         return []
     enders = [1 + at for at, each in enumerate([owner.machine, *others]) if each is not None]
-    halts = tasks.finished[:, enders].all(axis=1) & bool(enders)
+    halts = np.logical_and(tasks.finished[:, enders].all(axis=1), bool(enders))
     differs = (tasks.reward[..., 0] != tasks.reward[..., 1]) | ends_apart[tasks.successor]
     if not differs[~halts].any():
         return None

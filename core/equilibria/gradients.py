@@ -39,14 +39,14 @@ def occupancy(
     chain = induce(product, profile, NOBODY, np.flatnonzero(start).astype(np.int32))
     backwards, gamma = _reverse(chain), product.gamma
     inflow = start.ravel()[chain.nodes]
-    visits = Solver(backwards).discounted(inflow, gamma, _TOLERANCE).values.clip(0)
+    visits = Solver(backwards).discounted(inflow, gamma, _TOLERANCE).values
     unit = np.ones(len(visits))
     while relative and ((visits < _RESOLVED * unit) & (unit > _SMALLEST)).any():
         # Solve again, with each state's visits counted in a unit of about their size.
         unit = np.maximum(visits, np.maximum(_RESOLVED * unit, _SMALLEST))
         ratio = unit[backwards.target] / np.repeat(unit, np.diff(backwards.first_move))
         solver = Solver(backwards._replace(chance=backwards.chance * ratio))
-        visits = unit * solver.discounted(inflow / unit, gamma, _TOLERANCE).values.clip(0)
+        visits = unit * solver.discounted(inflow / unit, gamma, _TOLERANCE).values
     shares = np.where(product.ended.ravel()[chain.nodes], visits, (1 - gamma) * visits)
     return product.spread(chain.nodes, shares)
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from kibitz.core.equilibria.certificate import Evaluation
 from kibitz.core.equilibria.nash_sweeps import Effort, NashSweeps
 from kibitz.core.equilibria.product import Product
@@ -21,11 +19,6 @@ class Iterate(NamedTuple):
 
 
 Watcher = Callable[[Iterate], None]
-
-
-def reward_scale(product: Product) -> float:
-    """The size of the largest reward, or 1 if there is none."""
-    return float(np.abs(product.tasks.reward).max() + np.abs(product.dynamics.payoffs).max()) or 1.0
 
 
 def shapley(product: Product, tolerance: float, most_sweeps: int, watch: Watcher) -> Iterate:
@@ -58,7 +51,7 @@ def nash_value_iteration(
 
 
 def _is_within(evaluation: Evaluation, gap: float, tolerance: float) -> bool:
-    allowed = tolerance * min(1.0, reward_scale(evaluation.product))
+    allowed = tolerance * min(1.0, evaluation.product.reward_scale)
     return gap <= max(allowed, 4 * evaluation.gap.error)
 
 
@@ -68,7 +61,7 @@ def _rounds(
     """Rounds of sweeps that grow in length, until they are spent or one changes nothing."""
     product, total = sweeps.product, Effort(0, 0, False)
     # Play that misses each stage equilibrium by d has a gap of at most 2 d / (1 - gamma).
-    enough = tolerance * min(1.0, reward_scale(product)) * (1 - product.gamma) / 4
+    enough = tolerance * min(1.0, product.reward_scale) * (1 - product.gamma) / 4
     while total.sweeps < most_sweeps:
         length = min(max(_FIRST_ROUND, total.sweeps // 2), most_sweeps - total.sweeps)
         # The first round chooses freely, so that it finds the equilibria that pay most.

@@ -128,7 +128,7 @@ def _sweep(
             sweeps, moved = sweeps + 1, False
             for step in range(last - first):
                 row = first + step if sweeps % 2 else last - 1 - step
-                node = np.int64(plan.nodes[row])
+                node = plan.nodes[row]
                 memory, state = divmod(node, states)
                 if solved_at[row] > stale_at[state]:
                     continue
@@ -161,7 +161,7 @@ def _sweep_many(
 
 @hot_kernel
 def _solve_few(payoffs: Floats, actions: Longs, play: Floats, worth: Floats) -> None:
-    solve_stage(payoffs, actions[0], np.int64(0), play, worth)
+    solve_stage(payoffs, actions[0], 0, play, worth)
 
 
 @hot_kernel
@@ -175,7 +175,7 @@ def _still_holds(payoffs: Floats, actions: Longs, play: Floats, worth: Floats) -
     """Write what `play` pays to `worth`, and say whether it is an equilibrium, but for rounding."""
     averages, joints = np.empty(len(play), np.float64), np.empty(payoffs.shape[1], np.int64)
     weights = np.empty(len(joints), np.float64)
-    average_over_others(actions, payoffs, play[None], np.int32(0), joints, weights, averages)
+    average_over_others(actions, payoffs, play[None], 0, joints, weights, averages)
     holds, first = True, 0
     for player in range(len(actions)):
         worth[player], best = 0.0, -np.inf

@@ -45,6 +45,11 @@ class Product:
         """[memory, state]: play is over."""
         return np.logical_or.outer(self.tasks.over, self.dynamics.terminal)
 
+    @cached_property
+    def reward_scale(self) -> float:
+        """A bound on the size of a reward, or 1 if there is none."""
+        return float(np.abs(self.tasks.reward).max() + np.abs(self.dynamics.payoffs).max()) or 1.0
+
     def actions_of(self, player: int) -> slice:
         """A player's columns in a row of play."""
         first = int(self.dynamics.actions[:player].sum())

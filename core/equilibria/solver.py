@@ -44,6 +44,8 @@ class Solver:
         stops = np.zeros(len(self.process.nodes), bool)
         values, best, change = self._solve(reward / scale, gamma, stops, enough)
         error = (gamma * change + ROUNDING * float(np.abs(values).max())) / (1 - gamma)
+        # An error, however small, must not give a value a sign that no reward has.
+        values = values.clip(-np.inf if reward.min() < 0 else 0, np.inf if reward.max() > 0 else 0)
         return Solution(values * scale, best, error * scale)
 
     def chance_of(self, wanted: Bools) -> Floats:

@@ -10,6 +10,7 @@ from pydantic import Discriminator, Tag, TypeAdapter
 from pydantic.functional_validators import AfterValidator
 
 from kibitz.core.automata.machines import DFA
+from kibitz.core.games.classics import GENERATED
 from kibitz.core.games.common import refuse_unknown
 from kibitz.core.games.grid import GridGame
 from kibitz.core.games.table import TableGame
@@ -19,13 +20,15 @@ _ADVICE = ".advice.json"
 
 
 def names() -> list[str]:
-    return sorted(path.stem for path in _FOLDER.glob("*.json") if not path.name.endswith(_ADVICE))
+    stored = (path.stem for path in _FOLDER.glob("*.json") if not path.name.endswith(_ADVICE))
+    return sorted([*stored, *GENERATED])
 
 
 @cache
 def load_game(name: str) -> TableGame | GridGame:
     refuse_unknown("game", "game", [name], names())
-    document = json.loads((_FOLDER / f"{name}.json").read_bytes())
+    path = _FOLDER / f"{name}.json"
+    document = GENERATED[name]() if name in GENERATED else json.loads(path.read_bytes())
     return (GridGame if document["kind"] == "grid" else TableGame).model_validate(document)
 
 

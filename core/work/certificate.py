@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from pydantic import PrivateAttr
+
 from kibitz.core.equilibria.attainable import impossible_propositions
 from kibitz.core.equilibria.certificate import Evaluation, Gap
 from kibitz.core.equilibria.product import join
@@ -29,6 +31,20 @@ class Certified(Result):
     no_row_probability: float
     # On the error in any value or gap above.
     error_bound: float
+
+
+class CertifiedPolicy(Certified):
+    """A certificate with the policy that it is about."""
+
+    _policy: PolicyTable | None = PrivateAttr(None)
+
+    @property
+    def policy(self) -> PolicyTable | None:
+        """None in a result that was read back from JSON."""
+        return self._policy
+
+    def attachments(self) -> dict[str, bytes]:
+        return {"policy": self._policy.to_bytes()} if self._policy else {}
 
 
 def certify(model: GameModel, policy: PolicyTable) -> Certified:
