@@ -56,3 +56,4 @@ PRODUCT_MOVES = Limit("moves between product states", "KIBITZ_MAX_PRODUCT_MOVES"
 LISTED_VALUES = Limit("Q-values listed in an analysis", "KIBITZ_MAX_LISTED_VALUES", 2_000_000)
 EXPERIMENT_RUNS = Limit("runs in an experiment", "KIBITZ_MAX_EXPERIMENT_RUNS", 2_000)
 EXPERIMENT_POINTS = Limit("curve points in an experiment", "KIBITZ_MAX_EXPERIMENT_POINTS", 250_000)
+Q_ENTRIES = Limit("entries in the Q-tables", "KIBITZ_MAX_Q_ENTRIES", 400_000_000)

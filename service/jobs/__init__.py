@@ -1,0 +1,1 @@
+"""Workers, and the child processes that do the jobs."""
