@@ -1,21 +1,26 @@
-"""Games as JSON or YAML files, which may draw the grid as a map."""
+"""Games and policies as files. A game is JSON or YAML, and may draw its grid as a map."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from kibitz.core.automata.formats.documents import load_document
-from kibitz.core.automata.formats.sources import FilePath, reading
+from pydantic_core import to_json
+
+from kibitz.core.automata.formats.documents import load_document, parse_document
+from kibitz.core.automata.formats.sources import FilePath, read_file, reading, whole_text
 from kibitz.core.errors import InputError
 from kibitz.core.games import catalogue
 from kibitz.core.games.grid import Cell, GridGame
+from kibitz.core.games.policy import Policy, PolicyTable
 from kibitz.core.games.table import TableGame
+
+GameSource = FilePath | Mapping[str, Any] | TableGame | GridGame
 
 _WALL, _FLOOR = "#", "."
 
 
-def load_game(source: FilePath | Mapping[str, Any] | TableGame | GridGame) -> TableGame | GridGame:
+def load_game(source: GameSource) -> TableGame | GridGame:
     """A game from its bundled name, its JSON or YAML file, or its document."""
     if isinstance(source, TableGame | GridGame):
         return source
@@ -31,6 +36,31 @@ def load_game(source: FilePath | Mapping[str, Any] | TableGame | GridGame) -> Ta
     document = load_document(source)
     with reading(source):
         return _game_from(document)
+
+
+def load_policy(path: FilePath, game: GameSource | None = None) -> PolicyTable:
+    """A policy to step, from the compact file that `save` writes or, given its game, from JSON."""
+    policy = read_policy(path)
+    with reading(path):
+        if isinstance(policy, PolicyTable):
+            return policy
+        if game is None:
+            raise InputError("a policy in JSON is checked against its game; give that too")
+        return policy.table(load_game(game).compile())
+
+
+def save_policy(policy: PolicyTable, path: FilePath) -> None:
+    """Write JSON if the name ends in .json, and otherwise the compact form."""
+    as_json = Path(path).suffix.lower() == ".json"
+    Path(path).write_bytes(to_json(policy.document()) if as_json else policy.to_bytes())
+
+
+def read_policy(path: FilePath) -> Policy | PolicyTable:
+    data = read_file(path)
+    with reading(path):
+        if data.startswith(b"PK"):
+            return PolicyTable.from_bytes(data)
+        return Policy.model_validate(parse_document(whole_text(data), str(path)))
 
 
 def _game_from(document: Any) -> TableGame | GridGame:

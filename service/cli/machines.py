@@ -5,6 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from kibitz.service.cli import options, summaries
+from kibitz.service.cli.running import show, warn
+
 _FORMATS = "JSON, YAML, DOT or reward_machines .txt"
 
 
@@ -18,7 +21,21 @@ def convert(
 
     result = conversion.convert(conversion.ConversionRequest(machine=load_machine(file), to=to))
     print(result.text, end="")
+    warn(result)
 
 
-def diff() -> None:
-    """Compare."""
+def diff(
+    first: Annotated[Path, typer.Argument(help=f"A machine or DFA: {_FORMATS}.")],
+    second: Annotated[Path, typer.Argument(help="Another.")],
+    as_json: options.Json = False,
+) -> None:
+    """Find a shortest sequence on which two automata clash.
+
+    Two of a kind are tested for equivalence, and a DFA and a machine for compatibility. As with
+    diff, the exit status is 1 if they clash.
+    """
+    from kibitz.core.work import calls
+
+    result = calls.diff(first, second)
+    show(result, as_json, summaries.describe_comparison)
+    raise typer.Exit(int(result.witness is not None))

@@ -13,8 +13,15 @@ from kibitz.core.errors import KibitzError
 
 # Each command's module and its name there. Only the one that is run is imported.
 COMMANDS = {
+    "train": ("training", "train"),
+    "infer": ("learning", "infer"),
+    "advise": ("learning", "advise"),
+    "analyse": ("games", "analyse"),
+    "compare": ("training", "compare"),
+    "games": ("games", "games"),
     "convert": ("machines", "convert"),
     "diff": ("machines", "diff"),
+    "llm": ("llm", "app"),
     "serve": ("operate", "serve"),
     "worker": ("operate", "worker"),
     "migrate": ("operate", "migrate"),

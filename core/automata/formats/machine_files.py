@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Mapping
-from pathlib import PurePath
-from typing import Any, Literal
+from pathlib import Path, PurePath
+from typing import Any, Literal, get_args
 
 from kibitz.core.automata.formats.documents import YAML_SUFFIXES, parse_document
 from kibitz.core.automata.formats.sources import FilePath, read_file, reading, whole_text
@@ -20,6 +20,19 @@ def load_machine(path: FilePath) -> RewardMachine | DFA:
     data = read_file(path)
     with reading(path):
         return machine_from(parse_machines(whole_text(data), str(path)))
+
+
+def save_machine(automaton: RewardMachine | DFA, path: FilePath) -> None:
+    """Write a file in the format that its name ends with: .json, .txt, .dot or .svg."""
+    Path(path).write_text(write_machine(automaton, format_of(path)), encoding="utf-8")
+
+
+def format_of(path: FilePath) -> Format:
+    forms: tuple[Format, ...] = get_args(Format)
+    for form in forms:
+        if Path(path).suffix.lower() == f".{form}":
+            return form
+    raise InputError(f"{path}: a machine's file must end in .json, .txt, .dot or .svg")
 
 
 def parse_machines(text: str, name: str = "") -> Any:
