@@ -1,17 +1,37 @@
-"""Algorithm 1, and the loop that repairs its answers within a budget."""
+"""The loop that repairs a model's answers within a budget (Algorithm 3, lines 17-20)."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from kibitz.core.advice.backend import Backend, BackendError, Message, Query
+from kibitz.core.advice.asking import make_query, prompt_llm_for_dfa, record
+from kibitz.core.advice.backend import Backend, BackendError, Completion, Message
+from kibitz.core.advice.evidence import Evidence
+from kibitz.core.advice.feedback import describe_run
+from kibitz.core.advice.forms import Answer, build_dfa
+from kibitz.core.advice.mending import mend
+from kibitz.core.advice.notices import notices_of
 from kibitz.core.advice.options import LlmOptions, Task
-from kibitz.core.advice.replies import build_dfa, find_answer
+from kibitz.core.advice.prompting import first_prompt, repair_prompt
+from kibitz.core.advice.replies import find_answer
 from kibitz.core.advice.transcript import Exchange
+from kibitz.core.automata.comparison import distinguish
 from kibitz.core.automata.machines import DFA
-from kibitz.core.automata.replay import NOWHERE, refuting_steps
 from kibitz.core.automata.traces import TraceSet
-from kibitz.core.errors import InputError
+from kibitz.core.errors import LimitError
 from kibitz.core.schema import Notice
+
+# Advice that accepts everything cannot be refuted, and may be all that there is to say.
+_TRIES_TO_SAY_MORE = 3
+
+
+class _Standing(NamedTuple):
+    """An answer that the traces do not refute. The best one sorts first."""
+
+    accepts_everything: bool
+    loose_traces: int  # where it accepts a step that was not paid
+    mended: bool
+    position: int
+    dfa: DFA
 
 
 class Advisor:
@@ -23,6 +43,7 @@ class Advisor:
         self.task, self.options, self.backend = task, options, backend
         self.transcript = list(transcript)
         self.lost = bool(transcript) and transcript[-1].verdict == "failed"
+        self._names = list(task.propositions)
 
     @property
     def backend_name(self) -> str:
@@ -36,37 +57,89 @@ class Advisor:
     def budget_left(self) -> int:
         return max(self.options.budget - self.queries_used, 0)
 
-    @property
-    def notices(self) -> list[Notice]:
-        return [
-            Notice(code="llm_unavailable", message=each.problem)
-            for each in self.transcript
-            if each.verdict == "failed"
-        ]
-
     def advise(self, traces: TraceSet, tolerance: float = 0.0) -> DFA | None:
-        """Advice that these traces do not refute. The model is asked only when there is none."""
-        while True:
-            for each in self.transcript:
-                if each.dfa and (refuting_steps(each.dfa, traces, tolerance) == NOWHERE).all():
-                    return each.dfa
-            if self.lost or not self.budget_left:
-                return None
-            self._ask()
+        """The best advice that these traces do not refute, asking only while there is none."""
+        evidence = Evidence(traces, self.options.baseline, tolerance)
+        standing = [
+            each for at in range(len(self.transcript)) for each in self._review(at, evidence)
+        ]
+        while self.budget_left and not self.lost and not self._will_do(standing):
+            self._ask(evidence)
+            standing += self._review(len(self.transcript) - 1, evidence)
+        return min(standing).dfa if standing else None
 
-    def _ask(self) -> None:
-        prompt = [Message(role="user", content=json.dumps(self.task.model_dump()))]
-        record = {"backend": self.backend.name, "model": self.backend.model, "prompt": prompt}
+    def _will_do(self, standing: list[_Standing]) -> bool:
+        if not standing:
+            return False
+        best = min(standing)
+        if self.options.tighten and best.loose_traces:
+            return False
+        return not best.accepts_everything or len(standing) >= _TRIES_TO_SAY_MORE
+
+    def _ask(self, evidence: Evidence) -> None:
+        query = make_query(self._prompt(evidence), self.queries_used, self._names, self.options)
         try:
-            completion = self.backend.complete(Query(messages=prompt, turn=self.queries_used))
-            record |= completion.model_dump()
-            dfa = build_dfa(find_answer(completion), list(self.task.propositions))
-            record |= {"verdict": "stands", "dfa": dfa}
-        except InputError as error:
-            record |= {"verdict": "invalid", "problem": str(error)}
+            exchange = prompt_llm_for_dfa(self.backend, query, self._names, self.options.baseline)
         except BackendError as error:
             if not self.transcript:
                 raise
-            record |= {"verdict": "failed", "problem": str(error)}
+            self.transcript.append(record(self.backend, query, Completion(), "failed", str(error)))
             self.lost = True
-        self.transcript.append(Exchange.model_validate(record))
+        else:
+            same = (at for at, each in enumerate(self.transcript) if _same_answer(each, exchange))
+            self.transcript.append(exchange.model_copy(update={"repeats": next(same, None)}))
+
+    def _prompt(self, evidence: Evidence) -> list[Message]:
+        prompt = first_prompt(self.task, self.options)
+        answered = [each for each in self.transcript if each.verdict != "failed"]
+        if not answered:
+            return prompt
+        last, hint = answered[-1], ""
+        if last.dfa and (run := evidence.shortest(evidence.faults(last.dfa).unpaid, self._names)):
+            hint = describe_run(self.task, last.dfa, run, paid=False)
+        times = 1 + sum(
+            last.repeats is not None and each.repeats == last.repeats for each in answered
+        )
+        return repair_prompt(prompt, self.task, last, hint, times)
+
+    def _review(self, position: int, evidence: Evidence) -> Iterator[_Standing]:
+        """Bring an exchange up to date with the traces, and give what still stands of it."""
+        exchange = self.transcript[position]
+        if exchange.dfa is None:
+            return
+        faults = evidence.faults(exchange.dfa)
+        if faults.refuted and exchange.verdict != "accepts_nothing":
+            run = evidence.shortest(faults.rejected, self._names)
+            problem = describe_run(self.task, exchange.dfa, run, paid=True)
+            exchange = exchange.model_copy(update={"verdict": "refuted", "problem": problem})
+        if exchange.verdict in ("stands", "accepts_everything"):
+            vacuous = exchange.verdict == "accepts_everything"
+            yield _Standing(vacuous, len(faults.faulty), False, position, exchange.dfa)
+        mended = self._mend(exchange, evidence) if len(faults.faulty) else None
+        if mended:
+            dfa = build_dfa(mended, self._names, self.options.baseline)
+            yield _Standing(False, 0, True, position, dfa)
+        self.transcript[position] = exchange.model_copy(update={"mended": mended})
+
+    def _mend(self, exchange: Exchange, evidence: Evidence) -> Answer | None:
+        # Until something has paid, almost any edit that accepts less would fit.
+        grounded = self.options.tighten or len(evidence.rewarded) > 0
+        if not (self.options.mend and grounded) or exchange.repeats is not None:
+            return None
+        answer = find_answer(exchange)
+        return None if "transitions" in answer else mend(answer, self.task, evidence)
+
+    @property
+    def notices(self) -> list[Notice]:
+        return list(notices_of(self.transcript, self.backend, self.budget_left))
+
+
+def _same_answer(earlier: Exchange, later: Exchange) -> bool:
+    if earlier.verdict == "failed" or earlier.repeats is not None:
+        return False
+    if earlier.dfa is None or later.dfa is None:
+        return (earlier.reply, earlier.thinking) == (later.reply, later.thinking)
+    try:
+        return earlier.dfa == later.dfa or distinguish(earlier.dfa, later.dfa) is None
+    except LimitError:
+        return False

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from kibitz.core.advice.forms import build_dfa
 from kibitz.core.advice.settings import MOCK, Temperature, configured_backends
 from kibitz.core.advice.transcript import Exchange
 from kibitz.core.automata.guards import Proposition
@@ -42,6 +43,11 @@ class Example(Task):
 
     answer: dict[str, Any]
 
+    @model_validator(mode="after")
+    def _answer_is_valid(self) -> Self:
+        build_dfa(self.answer, list(self.propositions))
+        return self
+
 
 class LlmOptions(Schema):
     """`persona`, `examples` and `reasoning` are each on, off, or the user's own."""
@@ -56,6 +62,7 @@ class LlmOptions(Schema):
     top_p: float | None = Field(None, ge=0, le=1)
     seed: int | None = None
     baseline: float = 0.0  # the advice speaks of rewards above this
+    mend: bool = True  # edit the model's stages, at no cost, where that makes them fit the traces
     tighten: bool = False  # also ask again when advice accepts where the traces pay nothing
     replies: list[str] | None = Field(None, min_length=1)
     # A result's `transcript` to answer from. For a run: each player's, by name.

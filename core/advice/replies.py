@@ -1,19 +1,13 @@
-"""From a model's reply to a DFA."""
+"""Find the answer in whatever a model wrote around it."""
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-from pydantic import ValidationError
+from collections.abc import Iterator
 
 from kibitz.core.advice.backend import Completion
-from kibitz.core.automata.machines import DFA
+from kibitz.core.advice.forms import Answer
 from kibitz.core.errors import InputError
 from kibitz.core.limits import REPLY_LENGTH
-from kibitz.core.schema import explain
-
-Answer = dict[str, Any]
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _MOST_BROKEN_OBJECTS = 100
@@ -45,14 +39,3 @@ def _objects(text: str) -> Iterator[Answer]:
             position, broken = start.end(), broken + 1
         else:
             yield from (each for each in (found, *found.values()) if isinstance(each, dict))
-
-
-def build_dfa(answer: Answer, propositions: Sequence[str], baseline: float = 0.0) -> DFA:
-    """The DFA of an answer in either form, whichever was asked for."""
-    try:
-        fields = {
-            key: answer[key] for key in answer.keys() & {"initial", "accepting", "transitions"}
-        }
-        return DFA.model_validate(fields | {"propositions": propositions, "baseline": baseline})
-    except ValidationError as error:
-        raise InputError(explain(error.errors())) from None

@@ -31,6 +31,7 @@ class ReplayBackend:
     """Answers as the backend of a transcript did, under its name, outages included."""
 
     def __init__(self, recorded: Sequence[Exchange], already_played: int = 0) -> None:
+        self.recorded = recorded
         self._rest = iter(recorded[already_played:])
         self.name = recorded[0].backend if recorded else "replay"
         self.model = recorded[0].model if recorded else "replay"

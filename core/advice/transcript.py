@@ -1,6 +1,6 @@
 """The record of what was said to a model, and what came of it."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from kibitz.core.advice.backend import Completion, Message
 from kibitz.core.automata.machines import DFA
@@ -18,6 +18,7 @@ class Exchange(Completion):
     problem: str = ""  # what is wrong with the reply, in the words that the model is given
     dfa: DFA | None = None
     repeats: int | None = None  # the index of an earlier exchange with the same answer
+    mended: dict[str, Any] | None = None  # the reply's stages, as code edited them to fit traces
 
     @property
     def completion(self) -> Completion:

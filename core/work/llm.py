@@ -1,11 +1,13 @@
 """Open the backend that a request names, and list those that it may name."""
 
+import json
 from collections.abc import Mapping, Sequence
 
 from pydantic import ValidationError
 
 from kibitz.core.advice.advisor import Advisor
 from kibitz.core.advice.backend import Backend
+from kibitz.core.advice.forms import answer_of
 from kibitz.core.advice.options import LlmOptions, Task
 from kibitz.core.advice.scripted import MockBackend, ReplayBackend
 from kibitz.core.advice.settings import MOCK, configured_backends
@@ -68,8 +70,7 @@ def _bundled_replies(task: Task) -> list[str]:
     from kibitz.core.games.catalogue import advice_for
 
     advice = advice_for(task.task, task.propositions)
-    fields = {"initial", "accepting", "transitions"}
-    return [advice.model_dump_json(include=fields)] if advice else []
+    return [json.dumps(answer_of(advice))] if advice else []
 
 
 def _recording(

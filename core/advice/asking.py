@@ -1,0 +1,57 @@
+"""Algorithm 1: one prompt, one reply, one DFA."""
+
+from collections.abc import Sequence
+
+from kibitz.core.advice.backend import Backend, Completion, Message, Query
+from kibitz.core.advice.forms import accepts_something, answer_schema, build_dfa, rejects_something
+from kibitz.core.advice.options import LlmOptions
+from kibitz.core.advice.replies import find_answer
+from kibitz.core.advice.transcript import Exchange, Verdict
+from kibitz.core.automata.machines import DFA
+from kibitz.core.errors import InputError
+
+
+def prompt_llm_for_dfa(
+    backend: Backend, query: Query, propositions: Sequence[str], baseline: float
+) -> Exchange:
+    """Algorithm 1 (PromptLLMforDFA). The query holds the prompt f, temperature T and top-p P."""
+    output = backend.complete(query)  # line 1
+    try:
+        instructions = find_answer(output)  # line 3
+        dfa = build_dfa(instructions, propositions, baseline)  # lines 2 and 4-8
+        return record(backend, query, output, *_first_look(dfa), dfa)  # line 9
+    except InputError as error:
+        return record(backend, query, output, "invalid", f"The reply cannot be used: {error}.")
+
+
+def make_query(
+    prompt: list[Message], turn: int, propositions: Sequence[str], options: LlmOptions
+) -> Query:
+    return Query(
+        messages=prompt,
+        turn=turn,
+        answer_schema=answer_schema(options.form, propositions, bool(options.reasoning)),
+        temperature=options.temperature,
+        top_p=options.top_p,
+        seed=options.seed,
+    )
+
+
+def record(
+    backend: Backend,
+    query: Query,
+    output: Completion,
+    verdict: Verdict,
+    problem: str,
+    dfa: DFA | None = None,
+) -> Exchange:
+    source = {"backend": backend.name, "model": backend.model, "prompt": query.messages}
+    return Exchange(**dict(output), **source, verdict=verdict, problem=problem, dfa=dfa)
+
+
+def _first_look(dfa: DFA) -> tuple[Verdict, str]:
+    if not accepts_something(dfa):
+        return "accepts_nothing", "Your answer accepts nothing: no run could complete the task."
+    if not rejects_something(dfa):
+        return "accepts_everything", "Your answer accepts everything, even a run that does nothing."
+    return "stands", ""

@@ -1,0 +1,85 @@
+"""The two forms of an answer: their JSON schemas, and how each becomes a DFA."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from kibitz.core.advice.compilation import compile_plan
+from kibitz.core.advice.stages import parse_plan
+from kibitz.core.automata.comparison import shortest_sequence
+from kibitz.core.automata.machines import DFA
+from kibitz.core.errors import InputError
+from kibitz.core.schema import explain
+
+Answer = dict[str, Any]
+DFA_FIELDS = ("initial", "accepting", "transitions")
+
+
+class Stages(BaseModel, defer_build=True):
+    """An answer in the `stages` form. Whatever else the model wrote is ignored."""
+
+    stages: list[str]
+    avoid: list[str] | None = None
+    forever: bool | None = None
+
+
+def build_dfa(answer: Answer, propositions: Sequence[str], baseline: float = 0.0) -> DFA:
+    """The DFA of an answer in either form, whichever was asked for."""
+    try:
+        if "transitions" not in answer:
+            listed = Stages.model_validate(answer)
+            plan = parse_plan(listed.stages, listed.avoid or (), bool(listed.forever), propositions)
+            return compile_plan(plan, propositions, baseline)
+        fields = {field: answer[field] for field in DFA_FIELDS if field in answer}
+        dfa = DFA.model_validate(fields | {"propositions": propositions, "baseline": baseline})
+    except ValidationError as error:
+        raise InputError(explain(error.errors())) from None
+    if "accepting" not in answer:
+        raise InputError("accepting: Field required")
+    return dfa
+
+
+def accepts_something(dfa: DFA) -> bool:
+    return shortest_sequence([dfa], lambda move: move.to in dfa.accepting) is not None
+
+
+def rejects_something(dfa: DFA) -> bool:
+    return shortest_sequence([dfa], lambda move: move.to not in dfa.accepting) is not None
+
+
+def answer_of(dfa: DFA) -> Answer:
+    document = dfa.model_dump(mode="json")
+    return {field: document[field] for field in DFA_FIELDS}
+
+
+def answer_schema(form: str, propositions: Sequence[str], reasoning: bool) -> dict[str, Any]:
+    """A strict schema. Where a server enforces it, a reply can name no unknown proposition."""
+    name = f"({'|'.join(propositions)})"
+    text = {"type": "string"}
+    if form == "dfa":
+        literal = rf"!?\(?!?{name}\)?"
+        guard = _matching(rf"(true|{literal}( [&|] {literal})*)")
+        edges = _list(_record({"from": text, "when": guard, "to": text}))
+        fields = {"initial": text, "accepting": _list(text), "transitions": edges}
+    else:
+        joined = "( (and|or|then|while|while not) {0})*"
+        item = rf"((not )?{name}|\({name}{joined.format(name)}\))( [0-9]+ times)?"
+        term = item + joined.format(item)
+        rule = f"{term}( after {name})?( before {name})?"
+        fields = {"stages": _list(_matching(term)), "avoid": _list(_matching(rule))}
+        fields["forever"] = {"type": "boolean"}
+    return _record(({"reasoning": text} if reasoning else {}) | fields)
+
+
+def _record(fields: dict[str, Any]) -> dict[str, Any]:
+    closed = {"required": list(fields), "additionalProperties": False}
+    return {"type": "object", "properties": fields} | closed
+
+
+def _list(items: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "array", "items": items}
+
+
+def _matching(pattern: str) -> dict[str, Any]:
+    return {"type": "string", "pattern": f"^{pattern}$"}

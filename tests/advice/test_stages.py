@@ -1,0 +1,106 @@
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kibitz.core.advice.forms import answer_schema, build_dfa
+from kibitz.core.advice.prompting import bundled_examples
+from kibitz.core.errors import InputError
+from tests.advice.cases import labels, stages
+
+NAMES = list("abcd")
+
+
+def compiled(reply, names=NAMES):
+    return build_dfa(json.loads(reply), names)
+
+
+@pytest.mark.parametrize(
+    ("reply", "accepted", "rejected"),
+    [
+        (stages("a", "b"), ["a b", "b a - c b c", "a+b a+b"], ["b a", "a+b", "a"]),
+        (stages("a and b", "c"), ["a b c", "b a c", "a+b c"], ["a c", "a b+c"]),
+        (stages("a or b", "c"), ["a c", "b c"], ["c", "a b"]),
+        (stages("a 3 times"), ["a a a", "a - a b a"], ["a a"]),
+        (stages("(a then b) 2 times"), ["a b a b"], ["a a b b"]),
+        (stages("a while b"), ["a a+b"], ["a b"]),
+        (stages("a while not b"), ["a+b a"], ["a+b"]),
+        (stages("(a then b) and (c then d)"), ["a c d b", "a+c b+d"], ["a b d c"]),
+        (stages("(a then b) or (c then d)"), ["a c d", "c a b"], ["a d", "c b"]),
+        (stages("a or b then c"), ["a c"], ["a"]),
+        (stages("a", "b", avoid=["c"]), ["a b c"], ["c a b", "a c b", "a b+c"]),
+        (stages("b", avoid=["c before a"]), ["a c b", "b"], ["c a b", "a+c b"]),
+        (stages("b", avoid=["c after a"]), ["c a b", "a+c b"], ["a c b"]),
+        (stages("d", avoid=["c after a before b"]), ["c a b c d"], ["a c b d"]),
+        (stages("a", avoid=["b 2 times"]), ["b a"], ["b - b a"]),
+        (stages("a", "b", avoid=["b"]), ["a b"], ["b a b"]),
+        (stages("a", "b", "c", avoid=["a or b or c"]), ["a b c"], ["a c b c", "a a b c"]),
+        (stages("a", "b", forever=True), ["a b", "a b a b"], ["a b -", "a b b"]),
+        (stages("a", avoid=["c"], forever=True), ["a a", "a - a"], ["a c a", "a -"]),
+    ],
+)
+def test_what_stages_mean(reply, accepted, rejected):
+    dfa = compiled(reply)
+    assert [run for run in accepted if not dfa.accepts(labels(run))] == []
+    assert [run for run in rejected if dfa.accepts(labels(run))] == []
+
+
+_names = st.sampled_from(NAMES)
+_sequences = st.lists(_names, min_size=1, max_size=3)
+
+
+@given(st.lists(_sequences, min_size=1, max_size=3), st.lists(st.sets(_names), max_size=8))
+def test_sequences_side_by_side_are_subsequences(sequences, run):
+    def occurs(sequence):
+        steps = iter(run)
+        return all(any(name in step for step in steps) for name in sequence)
+
+    text = " and ".join(f"({' then '.join(each)})" for each in sequences)
+    assert compiled(stages(text)).accepts(run) == all(map(occurs, sequences))
+
+
+def test_propositions_may_be_named_like_keywords_and_numbers():
+    names = ["or", "not", "order", "1", "then", "nothing"]
+    dfa = compiled(stages("or or order", "1 2 times", "not", "then", "nothing"), names)
+    assert dfa.accepts(labels("order 1 1 not then nothing"))
+
+
+def test_thirty_propositions_in_order_need_sixty_edges():
+    names = [f"p{index}" for index in range(60)]
+    assert len(compiled(stages(*names[:30], avoid=names[30:]), names).transitions) == 60
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (stages(), "stages: is empty"),
+        (stages("a", "z"), r"stages\[1\]: unknown proposition 'z'"),
+        (stages("a", avoid=["b unless c"]), r"avoid\[0\]: cannot read 'b unless c'"),
+        (stages("(a then b) while c"), "one step"),
+        (stages("(a 9999 times) 9999 times"), "KIBITZ_MAX_STAGE_EDGES"),
+        (stages("!" * 500 + "a"), "KIBITZ_MAX_GUARD_DEPTH"),
+        ('{"stages": "a"}', "stages: Input should be a valid list"),
+        ('{"initial": "h0", "transitions": []}', "accepting"),
+    ],
+)
+def test_a_bad_answer_is_explained(reply, cause):
+    with pytest.raises(InputError, match=cause):
+        compiled(reply)
+
+
+def test_too_many_parts_in_any_order_are_refused():
+    names = [f"p{index}" for index in range(30)]
+    with pytest.raises(InputError, match="KIBITZ_MAX_STAGE_EDGES"):
+        compiled(stages(" and ".join(names)), names)
+
+
+def test_the_schema_allows_each_example_and_no_unknown_name():
+    for example in bundled_examples():
+        fields = answer_schema("stages", list(example.propositions), True)["properties"]
+        assert list(fields) == list(example.answer)
+        for field in ("stages", "avoid"):
+            pattern = fields[field]["items"]["pattern"]
+            assert all(re.match(pattern, text) for text in example.answer[field])
+            assert not re.match(pattern, "unknown")
