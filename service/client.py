@@ -49,7 +49,7 @@ class Event(Schema, extra="ignore"):
     status: Status
     progress: Progress
     error: str | None = None
-    curve: list[dict[str, Any]] = []  # a run's points since the event before
+    curve: tuple[dict[str, Any], ...] = ()  # a run's points since the event before
 
 
 class Client(Calls):
@@ -152,7 +152,7 @@ class Client(Calls):
             if progress:
                 curve: list[dict[str, Any]] = []
                 for event in self.events(job):
-                    curve = curve + event.curve
+                    curve = [*curve, *event.curve]
                     progress(event.progress | ({"curve": curve} if curve else {}))
             return self.result(job)
         except KeyboardInterrupt:

@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from kibitz.core.automata.machines import RewardMachine
+from kibitz.core.automata.machines import DFA, RewardMachine
 from kibitz.core.automata.translation import as_advice, as_machine
 from tests.automata.strategies import (
     LABELS,
@@ -66,3 +66,11 @@ def test_a_dfa_as_a_machine_pays_where_it_accepts(advice, word):
 def test_a_machine_as_advice_accepts_where_it_pays(task, word):
     accepted = [accepted for _, accepted in outputs(as_advice(task), word)]
     assert accepted == [reward > 0 for reward, _ in outputs(task, word)]
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_an_automaton_has_worked_out_is_neither_copied_nor_written():
+    advice = dfa(("u", "a", "v"))
+    assert advice.states == ("u", "v")
+    assert advice.model_copy(update={"initial": "v"}).states == ("v", "u")
+    assert TypeAdapter(RewardMachine | DFA).dump_python(advice) == advice.model_dump()
