@@ -1,11 +1,13 @@
 """The base of every document that users send or receive."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 _MOST_PROBLEMS_SHOWN = 5
+_Value = TypeVar("_Value")
 
 Payoff = Annotated[float, Field(ge=-1e301, le=1e301)]
 """A reward, small enough that sums and differences of rewards stay finite."""
@@ -14,6 +16,7 @@ Payoff = Annotated[float, Field(ge=-1e301, le=1e301)]
 class Schema(BaseModel):
     """Immutable, finite, and strict about unknown fields."""
 
+    __slots__ = ("_derived",)
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
@@ -23,6 +26,23 @@ class Schema(BaseModel):
         # A command pays only for the documents that it uses.
         defer_build=True,
     )
+
+
+class derived(cached_property[_Value]):  # noqa: N801 (it is used as a decorator)
+    """A `Schema`'s cached property, kept apart from its fields so that no dump or copy sees it."""
+
+    if not TYPE_CHECKING:
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            try:
+                cache = object.__getattribute__(instance, "_derived")
+            except AttributeError:
+                object.__setattr__(instance, "_derived", cache := {})
+            if self not in cache:
+                cache[self] = self.func(instance)
+            return cache[self]
 
 
 class Notice(Schema):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -12,7 +11,7 @@ from kibitz.core.automata.machines import Automaton, RewardMachine
 from kibitz.core.errors import InputError
 from kibitz.core.games.model import GameModel
 from kibitz.core.limits import EPISODE_LENGTH
-from kibitz.core.schema import Schema
+from kibitz.core.schema import Schema, derived
 
 Name = Annotated[str, StringConstraints(min_length=1)]
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -48,7 +47,7 @@ class BaseGame(Schema):
                 self.check_automaton(f"players[{index}].machine", player, player.machine)
         return self
 
-    @cached_property
+    @derived
     def meanings(self) -> dict[str, str]:
         """Each proposition of the game, with its meaning."""
         return {name: each.meaning for name, each in self.propositions.items()}

@@ -1,7 +1,6 @@
 """Games of players who move on a grid."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from itertools import combinations, product
 from typing import Annotated, Literal, Self
 
@@ -23,7 +22,7 @@ from kibitz.core.games.common import (
 from kibitz.core.games.grid_moves import list_outcomes
 from kibitz.core.games.model import Dynamics, GameModel, outcome_ranges
 from kibitz.core.limits import GAME_OUTCOMES
-from kibitz.core.schema import Payoff
+from kibitz.core.schema import Payoff, derived
 
 Cell = tuple[int, int]
 _Side = Annotated[int, Field(ge=1)]
@@ -66,7 +65,7 @@ class GridGame(BaseGame):
     def actions(self) -> tuple[str, ...]:
         return tuple(_STEPS)[: 4 + self.stay]
 
-    @cached_property
+    @derived
     def cells(self) -> dict[Cell, int]:
         """The cells that are not walls, numbered."""
         walls = set(self.walls)

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
 from itertools import product
 from typing import Literal, Self
 
@@ -23,7 +22,7 @@ from kibitz.core.games.common import (
 )
 from kibitz.core.games.model import Dynamics, GameModel, outcome_ranges
 from kibitz.core.limits import GAME_OUTCOMES, STAGE_ACTIONS
-from kibitz.core.schema import Payoff, Schema
+from kibitz.core.schema import Payoff, Schema, derived
 
 
 class TablePlayer(Player):
@@ -46,7 +45,7 @@ class TableGame(BaseGame):
     terminal: tuple[Name, ...] = ()
     transitions: tuple[Transition, ...]
 
-    @cached_property
+    @derived
     def meanings(self) -> dict[str, str]:
         """With no `propositions`, those that the rows and the machines name."""
         if self.propositions:
@@ -55,12 +54,12 @@ class TableGame(BaseGame):
         lists = [*(row.label for row in self.transitions), *machines]
         return {name: "" for names in lists for name in names}
 
-    @cached_property
+    @derived
     def states(self) -> tuple[str, ...]:
         named = (state for row in self.transitions for state in (row.state, row.next))
         return tuple(dict.fromkeys((*self.start, *named, *self.terminal)))
 
-    @cached_property
+    @derived
     def _moves(self) -> list[list[Transition]]:
         """The rows of each state and joint action, in the order that `Dynamics` counts them."""
         rows = defaultdict(list)
