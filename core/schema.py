@@ -1,8 +1,7 @@
 """The base of every document that users send or receive."""
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, Generic, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -13,6 +12,24 @@ Payoff = Annotated[float, Field(ge=-1e301, le=1e301)]
 """A reward, small enough that sums and differences of rewards stay finite."""
 
 
+class derived(Generic[_Value]):  # noqa: N801 (it is used as a decorator)
+    """A `Schema`'s cached property, kept apart from its fields so that no dump or copy sees it."""
+
+    def __init__(self, compute: Callable[[Any], _Value]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: object, owner: type | None = None) -> _Value:
+        if instance is None:
+            return cast(_Value, self)
+        try:
+            cache: dict[object, _Value] = object.__getattribute__(instance, "_derived")
+        except AttributeError:
+            object.__setattr__(instance, "_derived", cache := {})
+        if self not in cache:
+            cache[self] = self.compute(instance)
+        return cache[self]
+
+
 class Schema(BaseModel):
     """Immutable, finite, and strict about unknown fields."""
 
@@ -20,29 +37,13 @@ class Schema(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
+        ignored_types=(derived,),
         allow_inf_nan=False,
         validate_by_name=True,
         serialize_by_alias=True,
         # A command pays only for the documents that it uses.
         defer_build=True,
     )
-
-
-class derived(cached_property[_Value]):  # noqa: N801 (it is used as a decorator)
-    """A `Schema`'s cached property, kept apart from its fields so that no dump or copy sees it."""
-
-    if not TYPE_CHECKING:
-
-        def __get__(self, instance, owner=None):
-            if instance is None:
-                return self
-            try:
-                cache = object.__getattribute__(instance, "_derived")
-            except AttributeError:
-                object.__setattr__(instance, "_derived", cache := {})
-            if self not in cache:
-                cache[self] = self.func(instance)
-            return cache[self]
 
 
 class Notice(Schema):

@@ -1,8 +1,7 @@
 """DFAs (Def. 3) and reward machines (Def. 4), with guards on their edges."""
 
-from collections.abc import Callable, Iterable, Sequence, Set
-from functools import wraps
-from typing import Annotated, Any, NamedTuple, Self, TypeVar
+from collections.abc import Iterable, Sequence, Set
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, StringConstraints, field_validator, model_validator
@@ -10,10 +9,9 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.automata.guards import Guard, Label, Proposition, holds, names_in, parse_guard
 from kibitz.core.errors import InputError
-from kibitz.core.schema import Payoff, Schema
+from kibitz.core.schema import Payoff, Schema, derived
 
 StateName = Annotated[str, StringConstraints(min_length=1)]
-_Value = TypeVar("_Value")
 
 
 class Edge(Schema):
@@ -47,25 +45,8 @@ class Table(NamedTuple):
     marked: Bools  # [state]: terminal in a reward machine, accepting in a DFA
 
 
-def _kept(compute: Callable[[Any], _Value]) -> Callable[[Any], _Value]:
-    """Cache in a slot. `cached_property` uses `__dict__`, which pydantic copies and serialises."""
-    slot = f"_{compute.__name__}"
-
-    @wraps(compute)
-    def read(automaton: Any) -> _Value:
-        try:
-            value: _Value = object.__getattribute__(automaton, slot)
-        except AttributeError:
-            object.__setattr__(automaton, slot, value := compute(automaton))
-        return value
-
-    return read
-
-
 class Automaton(Schema):
     """From a state, the first listed edge whose guard holds is taken; with none, it stays."""
-
-    __slots__ = ("_choices", "_named_propositions", "_states")
 
     propositions: tuple[Proposition, ...]
     initial: StateName
@@ -88,23 +69,20 @@ class Automaton(Schema):
         """The terminal states of a reward machine, or the accepting states of a DFA."""
         raise NotImplementedError
 
-    @property
-    @_kept
+    @derived
     def states(self) -> tuple[str, ...]:
         """Every state, the initial one first."""
         ends = (state for edge in self.transitions for state in (edge.source, edge.to))
         return tuple(dict.fromkeys((self.initial, *ends, *self.marked)))
 
-    @property
-    @_kept
+    @derived
     def named_propositions(self) -> frozenset[str]:
         """The propositions that some guard names."""
         return frozenset(
             name for edge in self.transitions for name in names_in(parse_guard(edge.when))
         )
 
-    @property
-    @_kept
+    @derived
     def choices(self) -> dict[str, list[tuple[Guard, Move]]]:
         """Each state's edges in order, closed by the one that stays put."""
         choices: dict[str, list[tuple[Guard, Move]]] = {state: [] for state in self.states}
