@@ -11,6 +11,8 @@ import typer
 
 from kibitz.core.errors import KibitzError
 
+_FAILED = 2  # as for a mistake in usage; `diff` has 1 for a difference
+
 # Each command's module and its name there. Only the one that is run is imported.
 COMMANDS = {
     "train": ("training", "train"),
@@ -37,7 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         _application(chosen or COMMANDS)(arguments, prog_name="kibitz")
     except Exception as error:
-        sys.exit(f"kibitz: {_describe(error)}")
+        print(f"kibitz: {_describe(error)}", file=sys.stderr)
+        sys.exit(_FAILED)
 
 
 def _application(names: Iterable[str]) -> typer.Typer:
