@@ -1,0 +1,1 @@
+"""Independent projected policy gradient, from sampled episodes or from the exact gradient."""
