@@ -4,7 +4,7 @@ import numpy as np
 
 from kibitz.core.arrays import Floats, Ints, Longs
 from kibitz.core.compiled import hot_kernel, kernel
-from kibitz.core.equilibria.induced import list_joint_actions, stride_of
+from kibitz.core.equilibria.induced import JointPlay, list_joint_actions, stride_of
 from kibitz.core.equilibria.product import Product, Profile
 from kibitz.core.games.memory import Tasks
 from kibitz.core.games.model import Dynamics
@@ -70,11 +70,11 @@ def _fill_averages(
 ) -> None:
     actions, size = dynamics.actions, dynamics.first_outcome.shape[1] - 1
     payoffs = np.empty((len(actions), size), np.float64)
-    joints, weights = np.empty(size, np.int64), np.empty(size, np.float64)
+    mix = JointPlay(np.empty(size, np.int64), np.empty(size, np.float64))
     for index in range(len(nodes)):
         write_stage(dynamics, tasks, gamma, values, nodes[index], payoffs)
         row = profile.rows[divmod(nodes[index], len(dynamics.terminal))]
-        average_over_others(actions, payoffs, profile.play, row, joints, weights, found[index])
+        average_over_others(actions, payoffs, profile.play, row, mix, found[index])
 
 
 @hot_kernel
@@ -83,19 +83,18 @@ def average_over_others(
     payoffs: Floats,
     play: Floats,
     row: int,
-    joints: Longs,
-    weights: Floats,
+    mix: JointPlay,
     averages: Floats,
 ) -> None:
     """Write what each action of each player earns against the others' part of a row of play."""
     column = 0
     for player in range(len(actions)):
-        played = list_joint_actions(actions, play, row, player, joints, weights)
+        played = list_joint_actions(actions, play, row, player, mix)
         stride = stride_of(actions, player)
         for action in range(actions[player]):
             averages[column] = 0.0
             for index in range(played):
                 averages[column] += (
-                    weights[index] * payoffs[player, joints[index] + action * stride]
+                    mix.weights[index] * payoffs[player, mix.joints[index] + action * stride]
                 )
             column += 1

@@ -8,7 +8,9 @@ import numpy as np
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.equilibria.induced import NOBODY, induce
 from kibitz.core.equilibria.product import Product, Profile, join
+from kibitz.core.equilibria.pushing import push_values
 from kibitz.core.equilibria.solver import TOLERANCE, Solver
+from kibitz.core.equilibria.viewpoints import Viewpoint, viewpoints
 from kibitz.core.games.model import GameModel
 from kibitz.core.games.policy import NO_ROW, PolicyTable
 
@@ -31,7 +33,7 @@ class Gap(NamedTuple):
 
 
 class Worth(NamedTuple):
-    """What one player earns. Both arrays hold 0 where play cannot get."""
+    """What one player earns. The arrays say nothing of states that were not evaluated."""
 
     values: Floats  # [memory, state]
     actions: Ints  # [memory, state]: for a best response, what it plays
@@ -60,57 +62,59 @@ class Evaluation:
     ) -> None:
         self.product, self.profile, self.roots = product, profile, roots
         self._tolerance = tolerance / 2  # A gap is the difference of two values.
-
-    @cached_property
-    def chain(self) -> Solver:
-        return Solver(induce(self.product, self.profile, NOBODY, self.roots))
+        self._views = viewpoints(product, profile, roots)
 
     @cached_property
     def values(self) -> list[Worth]:
         """[player]: what it earns under the profile."""
-        return [self._worth(self.chain, player) for player in self.product.players]
+        return [self._worth(view, view.chain, player) for player, view in enumerate(self._views)]
 
     @cached_property
     def best_responses(self) -> list[Worth]:
         """[player]: the most that it can earn while the others keep to the profile."""
-        return [
-            self._worth(Solver(induce(self.product, self.profile, player, self.roots)), 0)
-            for player in self.product.players
-        ]
+        return [self._worth(view, view.facing(at), 0) for at, view in enumerate(self._views)]
 
     @cached_property
     def gap(self) -> Gap:
-        best, own = self.best_responses, self.values
-        return Gap(
-            [self.product.at_start(each.values) for each in own],
-            [self.product.at_start(each.values) for each in best],
-            max(each.error for each in own) + max(each.error for each in best),
-        )
+        best, best_error = self._at_start(self.best_responses)
+        pushed = self.roots is None and push_values(self.product, self.profile, self._tolerance)
+        own, own_error = pushed or self._at_start(self.values)
+        return Gap(own, best, own_error + best_error)
 
     def worst_gaps(self) -> tuple[list[float], list[int]]:
-        """Each player's largest gap over the states evaluated, and the product states with them."""
-        nodes = self.chain.process.nodes
+        """Each player's largest gap over the roots, and the product states that have them."""
+        nodes = self.product.dynamics.start_states if self.roots is None else self.roots
         pairs = zip(self.best_responses, self.values, strict=True)
         gaps = np.array([(best.values - own.values).ravel()[nodes] for best, own in pairs])
         return gaps.max(axis=1).clip(0).tolist(), nodes[gaps.argmax(axis=1)].tolist()
 
     def finish_chance(self, player: int) -> float:
         """The chance that the player's machine ever ends."""
-        finished = self.product.tasks.finished[:, player, None]
-        return self._chance_of(np.broadcast_to(finished, self.product.shape))
+        view = self._views[player]
+        finished = np.broadcast_to(view.product.tasks.finished[:, player, None], view.product.shape)
+        return _chance_of(view.product, view.chain, finished)
 
     def no_row_chance(self) -> float:
         """The chance that play ever goes on from a state for which the profile has no row."""
-        return self._chance_of((self.profile.rows == NO_ROW) & ~self.product.ended)
+        product = self.product
+        wanted = (self.profile.rows == NO_ROW) & ~product.ended
+        if wanted[0, product.dynamics.start_states].all():
+            return 1.0
+        return _chance_of(product, Solver(induce(product, self.profile, NOBODY)), wanted)
 
-    def _chance_of(self, wanted: Bools) -> float:
-        nodes = self.chain.process.nodes
-        chances = self.chain.chance_of(wanted.ravel()[nodes])
-        return min(self.product.at_start(self.product.spread(nodes, chances)), 1.0)
+    def _at_start(self, worths: list[Worth]) -> tuple[list[float], float]:
+        values = [self.product.at_start(each.values) for each in worths]
+        return values, max(each.error for each in worths)
 
-    def _worth(self, solver: Solver, payee: int) -> Worth:
-        process = solver.process
-        found = solver.discounted(process.reward[:, payee], self.product.gamma, self._tolerance)
-        actions = np.zeros(self.product.shape, np.int32)
+    def _worth(self, view: Viewpoint, solver: Solver, payee: int) -> Worth:
+        process, product = solver.process, view.product
+        found = solver.discounted(process.reward[:, payee], product.gamma, self._tolerance)
+        actions = np.zeros(product.shape, np.int32)
         actions.ravel()[process.nodes] = found.best
-        return Worth(self.product.spread(process.nodes, found.values), actions, found.error)
+        values = product.spread(process.nodes, found.values)
+        return Worth(values[view.lump], actions[view.lump], found.error)
+
+
+def _chance_of(product: Product, chain: Solver, wanted: Bools) -> float:
+    nodes = chain.process.nodes
+    return min(product.at_start(product.spread(nodes, chain.chance_of(wanted.ravel()[nodes]))), 1.0)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.core.arrays import Bools, Floats, Ints, Longs
-from kibitz.core.compiled import hot_kernel, kernel
+from kibitz.core.arrays import Floats, Ints, Longs
+from kibitz.core.compiled import hot_kernel, inlined_kernel
 from kibitz.core.equilibria.product import UNREACHED, Product, Profile
 from kibitz.core.games.memory import Tasks
 from kibitz.core.games.model import Dynamics
@@ -33,17 +33,41 @@ class Process(NamedTuple):
     reward: Floats  # [node * choices, payee]: expected, for the free player or else for each
 
 
+class JointPlay(NamedTuple):
+    """Room for a list of joint actions and their chances."""
+
+    joints: Longs
+    weights: Floats
+
+    @staticmethod
+    def empty(dynamics: Dynamics) -> "JointPlay":
+        size = dynamics.first_outcome.shape[1]
+        return JointPlay(np.empty(size, np.int64), np.empty(size))
+
+
+class _Ways(NamedTuple):
+    """The joint actions that one choice may be part of."""
+
+    outcomes: Ints  # [joint action + 1]: as in `Dynamics.first_outcome`
+    joints: Longs
+    weights: Floats
+
+
+class _Frontier(NamedTuple):
+    node_of: Ints  # [product state]
+    last_move: Ints  # [product state]: the latest that leads to it
+    heap: Ints  # its size, then the product states still to explore
+
+
 def induce(product: Product, profile: Profile, free: int, roots: Ints | None = None) -> Process:
-    """What can follow the product states `roots`, by default the start. `free` may be NOBODY."""
+    """What can follow the distinct product states `roots`, or the start. `free` may be NOBODY."""
     dynamics, tasks = product.dynamics, product.tasks
-    size, halts = profile.rows.size, tasks.over
-    choices, payees = 1, len(product.players)
-    if free != NOBODY:
-        choices, payees = int(dynamics.actions[free]), 1
-        if not dynamics.payoffs[:, free].any():
-            halts = halts | tasks.finished[:, free]
+    size = profile.rows.size
+    choices, payees = (
+        (1, len(product.players)) if free == NOBODY else (int(dynamics.actions[free]), 1)
+    )
     # Pages that are never written cost nothing, so there is room for the worst case.
-    room = min(int((~halts).sum()) * len(dynamics.successor), PRODUCT_MOVES.value)
+    room = min(product.outcomes, PRODUCT_MOVES.value)
     spare = int((dynamics.first_outcome[:, -1] - dynamics.first_outcome[:, 0]).max())
     process = Process(
         choices,
@@ -54,8 +78,13 @@ def induce(product: Product, profile: Profile, free: int, roots: Ints | None = N
         np.empty((size * choices, payees)),
     )
     roots = dynamics.start_states if roots is None else roots
-    scratch = np.full((3, size), UNREACHED, np.int32)
-    count = _explore(dynamics, tasks, halts, profile, free, roots, room, scratch, process)
+    frontier = _Frontier(*np.full((2, size), UNREACHED, np.int32), np.empty(size + 1, np.int32))
+    # A sorted list is a heap.
+    frontier.heap[0], frontier.heap[1 : len(roots) + 1] = len(roots), np.sort(roots)
+    frontier.node_of[roots], process.first_move[0] = _QUEUED, 0
+    count = _explore(
+        dynamics, tasks, profile, free, room, frontier, JointPlay.empty(dynamics), process
+    )
     first_move = process.first_move[: count * choices + 1]
     PRODUCT_MOVES.check(first_move[-1])
     target, chance = process.target[: first_move[-1]], process.chance[: first_move[-1]]
@@ -63,82 +92,106 @@ def induce(product: Product, profile: Profile, free: int, roots: Ints | None = N
     return Process(choices, process.nodes[:count], first_move, target, chance, reward)
 
 
-@kernel
+@hot_kernel
 def _explore(
     dynamics: Dynamics,
     tasks: Tasks,
-    halts: Bools,
     profile: Profile,
     free: int,
-    roots: Ints,
     room: int,
-    scratch: Ints,
+    frontier: _Frontier,
+    mix: JointPlay,
     process: Process,
 ) -> int:
-    """Fill `process` and count its nodes. It takes one memory at a time, to stay in the cache."""
-    node_of, behind, slot = scratch[0], scratch[1], scratch[2]
-    states, choices = len(dynamics.terminal), process.choices
-    queues = np.empty((len(halts), 2), np.int32)
-    for memory in range(len(halts)):
-        queues[memory, 0] = UNREACHED
-    for root in roots:
-        _enqueue(queues[root // states], behind, node_of, root)
-    joints = np.empty(dynamics.first_outcome.shape[1], np.int64)
-    weights = np.empty(len(joints), np.float64)
-    stride = stride_of(dynamics.actions, free)
-    count = end = memory = idle = process.first_move[0] = 0
-    while idle < len(halts):
-        here = queues[memory, 0]
-        if here == UNREACHED:
-            memory, idle = (memory + 1) % len(halts), idle + 1
-            continue
-        queues[memory, 0], node_of[here], process.nodes[count], idle = behind[here], count, here, 0
-        state, played = here - memory * states, 0
-        if not halts[memory]:
+    """Fill `process` and count its nodes. Lowest first, it reads the game almost in order."""
+    states, stride, count = len(dynamics.terminal), stride_of(dynamics.actions, free), 0
+    while frontier.heap[0]:
+        here = _pop(frontier.heap)
+        frontier.node_of[here], process.nodes[count], played = count, here, 0
+        memory, state = divmod(here, states)
+        if not tasks.over[memory]:
             row = profile.rows[memory, state]
-            played = list_joint_actions(dynamics.actions, profile.play, row, free, joints, weights)
-        for choice in range(choices):
-            first, line = end, count * choices + choice
+            played = list_joint_actions(dynamics.actions, profile.play, row, free, mix)
+        for choice in range(process.choices):
+            line, outcomes = count * process.choices + choice, dynamics.first_outcome[state]
+            ways = _Ways(outcomes[choice * stride :], mix.joints[:played], mix.weights)
+            _write_moves(dynamics, tasks, memory, ways, frontier, process, line)
             for payee in range(process.reward.shape[1]):
-                process.reward[line, payee] = 0.0
-            for index in range(played):
-                joint = joints[index] + choice * stride
-                outcomes = dynamics.first_outcome
-                for outcome in range(outcomes[state, joint], outcomes[state, joint + 1]):
-                    chance = weights[index] * dynamics.probability[outcome]
-                    letter, payoff = dynamics.letter[outcome], dynamics.payoff[outcome]
-                    for payee in range(process.reward.shape[1]):
-                        player = max(free, payee)
-                        paid = (
-                            tasks.reward[memory, letter, player] + dynamics.payoffs[payoff, player]
-                        )
-                        process.reward[line, payee] += chance * paid
-                    after = tasks.successor[memory, letter]
-                    there = after * states + dynamics.successor[outcome]
-                    if slot[there] >= first:
-                        process.chance[slot[there]] += chance
-                        continue
-                    slot[there], process.target[end], process.chance[end] = end, there, chance
-                    end += 1
-                    if node_of[there] == UNREACHED:
-                        _enqueue(queues[after], behind, node_of, there)
-            process.first_move[line + 1] = end
+                process.reward[line, payee] = _mean_reward(
+                    dynamics, tasks, memory, ways, max(free, payee)
+                )
         count += 1
-        if end > room:
+        if process.first_move[count * process.choices] > room:
             return count
-    for move in range(end):
-        process.target[move] = node_of[process.target[move]]
+    for move in range(process.first_move[count * process.choices]):
+        process.target[move] = frontier.node_of[np.uint32(process.target[move])]
     return count
 
 
+@inlined_kernel
+def _write_moves(
+    dynamics: Dynamics,
+    tasks: Tasks,
+    memory: int,
+    ways: _Ways,
+    frontier: _Frontier,
+    process: Process,
+    line: int,
+) -> None:
+    """Write one move to each product state that can follow. Indices are unsigned for speed."""
+    states, first = len(dynamics.terminal), process.first_move[line]
+    end = first
+    for index, joint in enumerate(ways.joints):
+        for outcome in range(np.uint32(ways.outcomes[joint]), np.uint32(ways.outcomes[joint + 1])):
+            chance = ways.weights[index] * dynamics.probability[outcome]
+            after = tasks.successor[memory, np.uint32(dynamics.letter[outcome])]
+            there = after * states + dynamics.successor[outcome]
+            move = frontier.last_move[np.uint32(there)]
+            if move >= first:
+                process.chance[np.uint32(move)] += chance
+                continue
+            if move == UNREACHED and frontier.node_of[there] == UNREACHED:
+                frontier.node_of[there] = _QUEUED
+                _push(frontier.heap, there)
+            frontier.last_move[np.uint32(there)] = end
+            process.target[np.uint32(end)], process.chance[np.uint32(end)] = there, chance
+            end += 1
+    process.first_move[line + 1] = end
+
+
+@inlined_kernel
+def _mean_reward(dynamics: Dynamics, tasks: Tasks, memory: int, ways: _Ways, player: int) -> float:
+    total = 0.0
+    for index, joint in enumerate(ways.joints):
+        for outcome in range(np.uint32(ways.outcomes[joint]), np.uint32(ways.outcomes[joint + 1])):
+            paid = tasks.reward[memory, np.uint32(dynamics.letter[outcome]), player]
+            paid += dynamics.payoffs[np.uint32(dynamics.payoff[outcome]), player]
+            total += ways.weights[index] * dynamics.probability[outcome] * paid
+    return total
+
+
 @hot_kernel
-def _enqueue(ends: Ints, behind: Ints, node_of: Ints, added: int) -> None:
-    """Append to a linked list whose first and last members are `ends`."""
-    if ends[0] == UNREACHED:
-        ends[0] = added
-    else:
-        behind[ends[1]] = added
-    ends[1], node_of[added] = added, _QUEUED
+def _push(heap: Ints, added: int) -> None:
+    heap[0] += 1
+    place = heap[0]
+    while place > 1 and heap[place >> 1] > added:
+        heap[place] = heap[place >> 1]
+        place >>= 1
+    heap[place] = added
+
+
+@hot_kernel
+def _pop(heap: Ints) -> int:
+    lowest: int = heap[1]
+    last, place, child = heap[heap[0]], 1, 2
+    heap[0] -= 1
+    while child <= heap[0]:
+        child += heap[child + 1] < heap[child]
+        if last <= heap[child]:
+            break
+        heap[place], place, child = heap[child], child, 2 * child
+    heap[place] = last
+    return lowest
 
 
 @hot_kernel
@@ -151,10 +204,9 @@ def stride_of(actions: Longs, player: int) -> int:
 
 
 @hot_kernel
-def list_joint_actions(
-    actions: Longs, play: Floats, row: int, free: int, joints: Longs, weights: Floats
-) -> int:
+def list_joint_actions(actions: Longs, play: Floats, row: int, free: int, mix: JointPlay) -> int:
     """List the joint actions that a row plays, and count them. `free` takes its first action."""
+    joints, weights = mix
     joints[0], weights[0] = 0, 1.0
     count, stride, column = 1, 1, play.shape[1]
     for player in range(len(actions) - 1, -1, -1):

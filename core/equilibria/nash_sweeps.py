@@ -12,6 +12,7 @@ from kibitz.core.arrays import Floats, Ints, Longs
 from kibitz.core.compiled import hot_kernel, inlined_kernel, kernel
 from kibitz.core.equilibria.action_values import average_over_others, write_stage
 from kibitz.core.equilibria.components import components_of
+from kibitz.core.equilibria.induced import JointPlay
 from kibitz.core.equilibria.many_players import solve_many
 from kibitz.core.equilibria.product import Product, Profile, profile_on, uniform_play
 from kibitz.core.equilibria.stage import solve_stage
@@ -173,9 +174,9 @@ def _solve_many(payoffs: Floats, actions: Longs, play: Floats, worth: Floats) ->
 @kernel
 def _still_holds(payoffs: Floats, actions: Longs, play: Floats, worth: Floats) -> bool:
     """Write what `play` pays to `worth`, and say whether it is an equilibrium, but for rounding."""
-    averages, joints = np.empty(len(play), np.float64), np.empty(payoffs.shape[1], np.int64)
-    weights = np.empty(len(joints), np.float64)
-    average_over_others(actions, payoffs, play[None], 0, joints, weights, averages)
+    averages, size = np.empty(len(play), np.float64), payoffs.shape[1]
+    mix = JointPlay(np.empty(size, np.int64), np.empty(size, np.float64))
+    average_over_others(actions, payoffs, play[None], 0, mix, averages)
     holds, first = True, 0
     for player in range(len(actions)):
         worth[player], best = 0.0, -np.inf

@@ -9,6 +9,7 @@ import numpy as np
 from kibitz.core.arrays import Floats, Ints
 from kibitz.core.equilibria.certificate import Evaluation, side_by_side
 from kibitz.core.equilibria.classes import NEGLIGIBLE, batches, not_identical
+from kibitz.core.equilibria.induced import NOBODY, induce
 from kibitz.core.equilibria.product import (
     Product,
     play_at,
@@ -16,6 +17,7 @@ from kibitz.core.equilibria.product import (
     uniform_play,
     uniform_profile,
 )
+from kibitz.core.equilibria.solver import Solver
 
 _SIGNIFICANT = 1e-7  # of the largest reward
 _STATES_IN_A_CYCLE = 40
@@ -30,7 +32,8 @@ class Potential(NamedTuple):
 
     def value(self, evaluation: Evaluation) -> float:
         """The potential of a profile from the start, as in Eq. 12."""
-        product, chain = evaluation.product, evaluation.chain
+        product = evaluation.product
+        chain = Solver(induce(product, evaluation.profile, NOBODY))
         play = play_at(product, evaluation.profile, product.playable)
         expected = self.stages.reshape(-1, *product.dynamics.actions)
         for own in map(product.actions_of, product.players):

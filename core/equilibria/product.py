@@ -45,6 +45,11 @@ class Product:
         """[memory, state]: play is over."""
         return np.logical_or.outer(self.tasks.over, self.dynamics.terminal)
 
+    @property
+    def outcomes(self) -> int:
+        """Of every joint action in every product state."""
+        return int((~self.tasks.over).sum()) * len(self.dynamics.successor)
+
     @cached_property
     def reward_scale(self) -> float:
         """A bound on the size of a reward, or 1 if there is none."""

@@ -120,10 +120,16 @@ def _orthonormalise(residuals: Floats, shifts: Floats, newest: int, count: int) 
 
 @hot_kernel
 def _dot(one: Floats, other: Floats) -> float:
-    total = 0.0
-    for index in range(len(one)):
-        total += one[index] * other[index]
-    return total
+    """With four sums, so that no addition waits for the one before it."""
+    first = second = third = fourth = 0.0
+    for quarter in range(len(one) // 4):
+        first += one[4 * quarter] * other[4 * quarter]
+        second += one[4 * quarter + 1] * other[4 * quarter + 1]
+        third += one[4 * quarter + 2] * other[4 * quarter + 2]
+        fourth += one[4 * quarter + 3] * other[4 * quarter + 3]
+    for index in range(len(one) // 4 * 4, len(one)):
+        first += one[index] * other[index]
+    return first + second + third + fourth
 
 
 @hot_kernel

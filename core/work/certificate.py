@@ -71,7 +71,7 @@ def certificate_of(model: GameModel, evaluation: Evaluation) -> Certified:
         error_bound=gap.error,
         warnings=[
             *_about_the_game(model),
-            *_about_play(finishing, no_row if len(evaluation.profile.play) else 0.0),
+            *about_play(finishing, no_row if len(evaluation.profile.play) else 0.0),
             *_about_precision(gap),
         ],
     )
@@ -91,7 +91,7 @@ def _about_the_game(model: GameModel) -> Iterator[Notice]:
         yield Notice(code="proposition_never_holds", message=message)
 
 
-def _about_play(finishing: Iterable[float | None], no_row: float) -> Iterator[Notice]:
+def about_play(finishing: Iterable[float | None], no_row: float) -> Iterator[Notice]:
     chances = [chance for chance in finishing if chance is not None]
     if chances and max(chances) < _RARELY:
         message = (

@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from pytest import approx
 
 from kibitz.core.equilibria.certificate import measure_gap
 from kibitz.core.equilibria.components import components_of
+from kibitz.core.equilibria.product import join
+from kibitz.core.equilibria.pushing import push_values
 from kibitz.core.errors import InputError, LimitError
 from kibitz.core.games.files import load_game
 from kibitz.core.games.policy import Policy
+from kibitz.core.work.analysis import AnalysisRequest, analyse
 from kibitz.core.work.certificate import certify
 from tests.analysis.dense import Dense, random_game, random_policy, repeated_game, table_game
 
@@ -41,8 +45,8 @@ def row(state, there, probability=1.0, **more):
 )
 def test_uniform_play_has_the_values_of_a_separate_implementation(name, values, gap):
     result = certified(name)
-    assert list(result.values.values()) == approx(values, abs=1e-6)
-    assert result.nash_gap == approx(gap, abs=1e-6)
+    assert list(result.values.values()) == pytest.approx(values, abs=1e-6)
+    assert result.nash_gap == pytest.approx(gap, abs=1e-6)
     assert result.error_bound < 1e-9
     assert result.warnings == []
 
@@ -55,16 +59,18 @@ def test_the_certificate_agrees_with_dense_linear_algebra(seed):
     result, dense = certified(game, policy), Dense(game, policy)
     for index, name in enumerate(result.values):
         best = dense.start @ dense.best_values(index)
-        assert result.values[name] == approx(dense.start @ dense.values(index), abs=1e-8)
-        assert result.best_response_values[name] == approx(best, abs=1e-8)
+        assert result.values[name] == pytest.approx(dense.start @ dense.values(index), abs=1e-8)
+        assert result.best_response_values[name] == pytest.approx(best, abs=1e-8)
         if index in dense.owners:
             ended = [node[1 + dense.owners.index(index)] == "end" for node in dense.nodes]
-            assert result.finish_probabilities[name] == approx(dense.chance_of(ended), abs=1e-8)
+            assert result.finish_probabilities[name] == pytest.approx(
+                dense.chance_of(ended), abs=1e-8
+            )
         else:
             assert result.finish_probabilities[name] is None
     no_row = dense.chance_of(dense.going_on & ~dense.has_row)
-    assert result.no_row_probability == approx(no_row, abs=1e-8)
-    assert result.nash_gap == approx(dense.nash_gap(), abs=1e-8)
+    assert result.no_row_probability == pytest.approx(no_row, abs=1e-8)
+    assert result.nash_gap == pytest.approx(dense.nash_gap(), abs=1e-8)
     assert result.error_bound <= 1e-8
 
 
@@ -73,7 +79,9 @@ def test_the_certificate_agrees_with_dense_linear_algebra(seed):
 def test_precision_follows_the_size_of_the_rewards(scale, gamma):
     options = {"states": 12, "gamma": gamma, "machines": False, "ends": False}
     result = certified(random_game(3, scale=scale, **options))
-    assert result.nash_gap / scale == approx(Dense(random_game(3, **options)).nash_gap(), rel=1e-7)
+    assert result.nash_gap / scale == pytest.approx(
+        Dense(random_game(3, **options)).nash_gap(), rel=1e-7
+    )
 
 
 @pytest.mark.parametrize("tolerance", [1e-2, 1e-5])
@@ -85,11 +93,21 @@ def test_a_loose_tolerance_is_kept_and_its_bound_is_true(seed, tolerance):
     assert abs(gap.nash_gap - Dense(game).nash_gap()) <= gap.error <= tolerance
 
 
+@pytest.mark.parametrize("tolerance", [1e-3, 1e-6])
+def test_values_that_skip_unlikely_states_keep_their_bound(tolerance):
+    model = load_game("factory").compile()
+    policy = analyse(AnalysisRequest(game="factory", method="nash-value-iteration")).policy
+    policy = replace(policy, play=(1 - 1e-7) * policy.play + 1e-7 / 4)
+    values, error = push_values(*join(model, policy), tolerance)
+    exact = list(certify(model, policy).values.values())
+    assert 0 < np.abs(np.subtract(values, exact)).max() <= error <= tolerance
+
+
 def test_a_long_cycle_with_hardly_any_discount():
     length, gamma = 500, 1 - 1e-6
     rows = [row(f"s{at}", f"s{(at + 1) % length}", rewards=[at == 0]) for at in range(length)]
     result = certified(table_game(ALONE, rows, {"s0": 1}, gamma))
-    assert result.values["p0"] == approx(1 / (1 - gamma**length), rel=1e-8)
+    assert result.values["p0"] == pytest.approx(1 / (1 - gamma**length), rel=1e-8)
 
 
 def test_a_bound_that_rounding_makes_loose_is_reported():
@@ -110,7 +128,7 @@ def test_the_chance_of_finishing_in_a_gamblers_ruin():
     ]
     player = [ALONE[0] | {"machine": ending_on("p")}]
     result = certified(table_game(player, rows, {"s30": 1}, terminal=["s0", "s200"]))
-    assert result.finish_probabilities["p0"] == approx(30 / 200, abs=1e-9)
+    assert result.finish_probabilities["p0"] == pytest.approx(30 / 200, abs=1e-9)
 
 
 def test_the_chance_of_finishing_counts_ways_out_that_are_very_rare():
@@ -122,7 +140,7 @@ def test_the_chance_of_finishing_counts_ways_out_that_are_very_rare():
     ]
     player = [ALONE[0] | {"machine": ending_on("p")}]
     result = certified(table_game(player, rows, {"a": 1}, terminal=["out"]))
-    assert result.finish_probabilities["p0"] == approx(0.25)
+    assert result.finish_probabilities["p0"] == pytest.approx(0.25)
 
 
 def test_warnings_say_why_a_gap_of_zero_means_little():
@@ -138,8 +156,8 @@ def test_warnings_say_why_a_gap_of_zero_means_little():
 
 
 def test_the_relative_gap_is_a_share_of_the_best_response():
-    assert certified(repeated_game([[4, 2]])).relative_gaps["p0"] == approx(0.25)
-    assert certified(repeated_game([[-4, -2]])).relative_gaps["p0"] == approx(0.5)
+    assert certified(repeated_game([[4, 2]])).relative_gaps["p0"] == pytest.approx(0.25)
+    assert certified(repeated_game([[-4, -2]])).relative_gaps["p0"] == pytest.approx(0.5)
     assert certified(repeated_game([[0, -2]])).relative_gaps["p0"] is None
 
 

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pytest import approx
 
 from kibitz.core.games.classics import congestion
 from kibitz.core.work.analysis import AnalysisRequest, analyse
@@ -53,7 +52,9 @@ def test_the_cycle_that_refutes_a_potential_checks_out(seed):
         mover = int(step.player[1:])
         changed = [(a != b).any() for a, b in zip(before.play, after.play, strict=True)]
         assert np.flatnonzero(changed).tolist() == [mover]
-        assert step.gain == approx(before.start @ (after.values(mover) - before.values(mover)))
+        assert step.gain == pytest.approx(
+            before.start @ (after.values(mover) - before.values(mover))
+        )
     assert abs(witness.total) > 1e-5
 
 
@@ -68,7 +69,7 @@ def test_the_potential_moves_with_the_value_of_whoever_deviates():
         potential = result.classification.potential_value
         if last:
             gain = dense.start @ (dense.values(mover) - last[1].values(mover))
-            assert potential - last[0] == approx(gain)
+            assert potential - last[0] == pytest.approx(gain)
         last = potential, dense
 
 

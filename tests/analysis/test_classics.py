@@ -1,5 +1,4 @@
 import pytest
-from pytest import approx
 
 from kibitz.core.automata.comparison import incompatibility
 from kibitz.core.games import catalogue
@@ -12,7 +11,7 @@ OFFICES = {"office-coffee": 15, "office-mail": 29, "office-coffee-mail": 29, "of
 @pytest.mark.parametrize(("name", "steps"), OFFICES.items())
 def test_an_office_task_is_worth_its_shortest_path(name, steps):
     result = analyse(AnalysisRequest(game=name, method="nash-value-iteration"))
-    assert result.values["robot"] == approx(0.9 ** (steps - 1))
+    assert result.values["robot"] == pytest.approx(0.9 ** (steps - 1))
 
 
 @pytest.mark.parametrize("name", OFFICES)
@@ -46,8 +45,8 @@ def test_the_rules_of_soccer(state, actions, outcomes):
 def test_soccer_is_fair_and_needs_mixed_play():
     result = analyse(AnalysisRequest(game="soccer", method="shapley"))
     assert result.product_states == 20 * 19 * 2
-    assert result.values["a"] == approx(0, abs=1e-9)
+    assert result.values["a"] == pytest.approx(0, abs=1e-9)
     # Littman's example: a carrier who is pinned against its own goal stands or steps aside.
     carrier = result.policy.probabilities("4,2;3,2;a")[0]
     assert 0.1 < carrier[-1] < 0.9
-    assert carrier[1] + carrier[-1] == approx(1)
+    assert carrier[1] + carrier[-1] == pytest.approx(1)

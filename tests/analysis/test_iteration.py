@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pytest import approx
 
 from kibitz.core.work.analysis import AnalysisRequest, analyse
 from kibitz.core.work.context import Context
@@ -24,17 +23,17 @@ def zero_sum_game(seed, **options):
 )
 def test_shapley_finds_the_values_of_a_separate_implementation(name, value):
     result = run(name, "shapley")
-    assert list(result.values.values()) == approx([value, -value], abs=1e-6)
+    assert list(result.values.values()) == pytest.approx([value, -value], abs=1e-6)
     assert result.converged
     assert max(result.duality_gap, result.worst_gap, result.no_row_probability) < 2e-9
 
 
 def test_shapley_finds_the_known_mixed_play():
-    assert run("big-match", "shapley").policy.probabilities("open")[0][0] == approx(1 / 11)
+    assert run("big-match", "shapley").policy.probabilities("open")[0][0] == pytest.approx(1 / 11)
     result = run("loaded-scissors", "shapley", start={"row_loaded": 1})
-    assert result.values["row"] == approx(1 / 9)
+    assert result.values["row"] == pytest.approx(1 / 9)
     neutral = result.policy.probabilities("neutral")[0]
-    assert neutral == approx([0.368519, 0.298148, 0.333333], abs=1e-6)
+    assert neutral == pytest.approx([0.368519, 0.298148, 0.333333], abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -51,7 +50,7 @@ def test_shapley_takes_rewards_that_cancel_only_on_average():
     players = [{"name": name, "actions": ["go"]} for name in ("p0", "p1")]
     row = {"state": "s", "actions": ["go", "go"], "next": "s", "probability": 0.5}
     game = table_game(players, [row | {"rewards": [2, 0]}, row | {"rewards": [0, -2]}], {"s": 1})
-    assert run(game, "shapley").values == approx({"p0": 10, "p1": -10})
+    assert run(game, "shapley").values == pytest.approx({"p0": 10, "p1": -10})
 
 
 def test_iteration_that_is_cut_short_reports_the_gap_that_it_reached():
@@ -60,8 +59,8 @@ def test_iteration_that_is_cut_short_reports_the_gap_that_it_reached():
     result = analyse(request, Context(report=seen.append))
     assert not result.converged
     assert "not_converged" in [notice.code for notice in result.warnings]
-    assert result.nash_gap == approx(Dense(game, result.policy.document()).nash_gap())
-    assert result.duality_gap == approx(sum(result.gaps.values()))
+    assert result.nash_gap == pytest.approx(Dense(game, result.policy.document()).nash_gap())
+    assert result.duality_gap == pytest.approx(sum(result.gaps.values()))
     assert seen == [{"sweeps": 2, "nash_gap": result.nash_gap}]
 
 
@@ -70,14 +69,16 @@ def test_nash_value_iteration_solves_the_factories(name):
     result = run(name, "nash-value-iteration")
     assert result.nash_gap < 1e-9
     assert min(result.values.values()) > 0.48
-    assert list(result.finish_probabilities.values()) == approx([1, 1])
+    assert list(result.finish_probabilities.values()) == pytest.approx([1, 1])
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_nash_value_iteration_reports_its_true_gap(seed):
     game = random_game(seed, [(3,), (3, 3), (2, 2, 2)][seed % 3])
     result = run(game, "nash-value-iteration", max_sweeps=300)
-    assert result.nash_gap == approx(Dense(game, result.policy.document()).nash_gap(), abs=1e-8)
+    assert result.nash_gap == pytest.approx(
+        Dense(game, result.policy.document()).nash_gap(), abs=1e-8
+    )
     assert result.converged == (result.nash_gap <= 1e-9)
 
 
@@ -85,7 +86,7 @@ def test_three_players_mix_in_jordans_matching_pennies():
     one, two, three = np.indices((2, 2, 2))
     game = repeated_game([(one == two) * (1 + 2 * one), two == three, three != one])
     result = run(game, "nash-value-iteration")
-    assert np.array(result.policy.probabilities("s"))[:, 0] == approx([1 / 2, 3 / 4, 1 / 2])
+    assert np.array(result.policy.probabilities("s"))[:, 0] == pytest.approx([1 / 2, 3 / 4, 1 / 2])
 
 
 @pytest.mark.parametrize("shape", [(2, 2, 2), (3, 2, 4), (3, 3, 3, 3)])
@@ -109,4 +110,4 @@ def test_a_game_on_which_nash_value_iteration_cycles():
     game = table_game(players, rows, {"s0": 0.5, "s1": 0.5}, gamma=0.75)
     result = run(game, "nash-value-iteration")
     assert not result.converged
-    assert result.nash_gap == approx(Dense(game, result.policy.document()).nash_gap())
+    assert result.nash_gap == pytest.approx(Dense(game, result.policy.document()).nash_gap())

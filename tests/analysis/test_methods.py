@@ -3,7 +3,6 @@ import copy
 import numpy as np
 import pytest
 from pydantic import ValidationError
-from pytest import approx
 
 from kibitz.core.equilibria.certificate import Evaluation
 from kibitz.core.equilibria.gradients import policy_gradient, start_distribution
@@ -29,21 +28,21 @@ def test_each_state_of_an_evaluation_agrees_with_dense_linear_algebra(seed):
     result, dense = run(game, policy=policy, states=1000), Dense(game, policy)
     nodes, shares = [dense.number(state) for state in result.states], dense.occupancy()
     assert sorted(nodes) == np.flatnonzero(dense.going_on).tolist()
-    assert [state.occupancy for state in result.states] == approx(shares[nodes], abs=1e-10)
-    assert result.ended_occupancy == approx(shares[~dense.going_on].sum())
+    assert [state.occupancy for state in result.states] == pytest.approx(shares[nodes], abs=1e-10)
+    assert result.ended_occupancy == pytest.approx(shares[~dense.going_on].sum())
     for index, name in enumerate(result.values):
         values, best = dense.values(index), dense.best_values(index)
         joint = dense.reward[index] + dense.gamma * dense.chance @ values
         best_q = dense.q_values(index, dense.best_play(index))
-        assert result.worst_gaps[name] == approx((best - values).max(), abs=1e-9)
+        assert result.worst_gaps[name] == pytest.approx((best - values).max(), abs=1e-9)
         for node, state in zip(nodes, result.states, strict=True):
-            assert state.values[name] == approx(values[node], abs=1e-9)
-            assert state.joint_q_values[name] == approx(joint[node].ravel(), abs=1e-9)
-            assert state.best_response_values[name] == approx(best[node], abs=1e-9)
+            assert state.values[name] == pytest.approx(values[node], abs=1e-9)
+            assert state.joint_q_values[name] == pytest.approx(joint[node].ravel(), abs=1e-9)
+            assert state.best_response_values[name] == pytest.approx(best[node], abs=1e-9)
             action = int(state.best_response_actions[name][1:])
-            assert best_q[node, action] == approx(best[node], abs=1e-8)
+            assert best_q[node, action] == pytest.approx(best[node], abs=1e-8)
         listed = np.array([state.q_values[name] for state in result.states])
-        assert listed == approx(dense.q_values(index)[nodes], abs=1e-9)
+        assert listed == pytest.approx(dense.q_values(index)[nodes], abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -52,8 +51,8 @@ def test_a_best_response_earns_its_value_and_leaves_no_gap(seed):
     policy = random_policy(seed, game)
     result, dense = run(game, "best-response", policy=policy, player="p1"), Dense(game, policy)
     replayed = Dense(game, result.policy.document())
-    assert replayed.start @ replayed.values(1) == approx(dense.start @ dense.best_values(1))
-    assert result.worst_gaps["p1"] == approx(0, abs=1e-9)
+    assert replayed.start @ replayed.values(1) == pytest.approx(dense.start @ dense.best_values(1))
+    assert result.worst_gaps["p1"] == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -69,7 +68,9 @@ def test_gradients_agree_with_finite_differences(seed):
                     play = copy.deepcopy(dense.play)
                     play[player][dense.number(state), action] += sign * step
                     values.append(dense.start @ dense.values(player, play))
-                assert derivative == approx((values[0] - values[1]) / (2 * step), abs=1e-7), name
+                assert derivative == pytest.approx(
+                    (values[0] - values[1]) / (2 * step), abs=1e-7
+                ), name
 
 
 def test_the_gradient_of_a_row_that_many_product_states_share():
@@ -87,7 +88,7 @@ def test_the_gradient_of_a_row_that_many_product_states_share():
             for step in (1e-6, -1e-6)
         )
         slope = (up.gap.values[player] - down.gap.values[player]) / 2e-6
-        assert (gradient * shift).sum() == approx(slope, abs=1e-7)
+        assert (gradient * shift).sum() == pytest.approx(slope, abs=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -106,10 +107,12 @@ def test_first_order_measures_follow_their_definitions(seed, start):
         for play, gain in zip(dense.play, gains, strict=True)
     ]
     found = result.stationarity
-    assert found.gap == approx(sum(shares @ each.max(axis=1) for each in gains) / (1 - dense.gamma))
-    assert found.nash_map_residual == approx(max(abs(each).max() for each in moved))
+    assert found.gap == pytest.approx(
+        sum(shares @ each.max(axis=1) for each in gains) / (1 - dense.gamma)
+    )
+    assert found.nash_map_residual == pytest.approx(max(abs(each).max() for each in moved))
     ratios = [dense.occupancy(dense.best_play(each)) / shares for each in (0, 1)]
-    assert found.mismatch_coefficient == approx(np.max(ratios))
+    assert found.mismatch_coefficient == pytest.approx(np.max(ratios))
     assert result.nash_gap <= found.mismatch_coefficient * max(found.gaps.values()) + 1e-9
 
 
@@ -125,13 +128,15 @@ def corridor(length):
 
 
 def test_the_mismatch_coefficient_is_exact_where_visits_are_very_rare():
-    assert run(corridor(101), "gradient").stationarity.mismatch_coefficient == approx(2.0**100)
+    assert run(corridor(101), "gradient").stationarity.mismatch_coefficient == pytest.approx(
+        2.0**100
+    )
 
 
 def test_a_stationary_policy_that_misses_states_is_no_equilibrium_and_says_so():
     policy = {"rows": [{"state": state, "play": [[0, 1]]} for state in ("s0", "s1")]}
     result = run(corridor(2), "gradient", policy=policy)
-    assert (result.stationarity.gap, result.nash_gap) == approx((0, 0.9))
+    assert (result.stationarity.gap, result.nash_gap) == pytest.approx((0, 0.9))
     assert result.stationarity.mismatch_coefficient is None
     assert "states_unvisited" in [notice.code for notice in result.warnings]
 
@@ -139,8 +144,8 @@ def test_a_stationary_policy_that_misses_states_is_no_equilibrium_and_says_so():
 def test_an_equilibrium_is_stationary():
     policy = run("loaded-scissors", "shapley").policy
     found = analyse(AnalysisRequest(game="loaded-scissors", method="gradient"), policy=policy)
-    assert found.stationarity.gap == approx(0, abs=1e-8)
-    assert found.stationarity.nash_map_residual == approx(0, abs=1e-8)
+    assert found.stationarity.gap == pytest.approx(0, abs=1e-8)
+    assert found.stationarity.nash_map_residual == pytest.approx(0, abs=1e-8)
 
 
 def test_the_worst_state_may_be_one_that_play_avoids():
@@ -156,7 +161,7 @@ def test_results_repeat_survive_json_and_attach_their_policy(method):
     assert one.model_dump(exclude={"seconds"}) == other.model_dump(exclude={"seconds"})
     assert AnalysisResult.model_validate_json(one.model_dump_json()).states == one.states
     policy = PolicyTable.from_bytes(one.attachments()["policy"]).document()
-    assert run(random_game(2), policy=policy).values == approx(one.values)
+    assert run(random_game(2), policy=policy).values == pytest.approx(one.values)
 
 
 @pytest.mark.parametrize("method", [*METHODS, "shapley"])
@@ -169,7 +174,7 @@ def test_a_game_that_is_over_at_the_start(method):
 def test_a_policy_of_another_game_is_matched_by_name_or_refused():
     policy, game = run(corridor(3), "nash-value-iteration").policy, corridor(3)
     game["transitions"].reverse()
-    assert analyse(AnalysisRequest(game=game), policy=policy).values["p0"] == approx(0.81)
+    assert analyse(AnalysisRequest(game=game), policy=policy).values["p0"] == pytest.approx(0.81)
     with pytest.raises(InputError, match="unknown state 's2'"):
         analyse(AnalysisRequest(game=corridor(1)), policy=policy)
 

@@ -1,0 +1,98 @@
+"""A profile's values from the start, found by following only where play is likely to go.
+
+Discounted probability is pushed forward, and each step's rewards are added up as it passes. What
+is left unpushed can earn no more than the largest reward for ever, which bounds the error. A
+trained policy keeps nearly all its probability on a few states, so the rest are never seen.
+"""
+
+import sys
+from typing import NamedTuple
+
+import numpy as np
+
+from kibitz.core.arrays import Bools, Floats, Ints
+from kibitz.core.compiled import hot_kernel
+from kibitz.core.equilibria.induced import NOBODY, JointPlay, list_joint_actions
+from kibitz.core.equilibria.product import Product, Profile
+from kibitz.core.games.memory import Tasks
+from kibitz.core.games.model import Dynamics
+
+
+class _Flow(NamedTuple):
+    left: Floats  # [product state]: not pushed yet
+    is_listed: Bools  # [product state]
+    listed: Ints  # the product states that any has reached
+    earned: Floats  # [player]
+
+
+def push_values(
+    product: Product, profile: Profile, tolerance: float
+) -> tuple[list[float], float] | None:
+    """Each player's value and a bound on the error, or None where solving would be quicker."""
+    dynamics, size = product.dynamics, profile.rows.size
+    most_value = product.reward_scale / (1 - product.gamma)
+    budget = product.outcomes // 4
+    rounding = budget * sys.float_info.epsilon
+    enough = tolerance * min(1.0, product.reward_scale) / most_value - rounding
+    if enough <= 0:
+        return None
+    flow = _Flow(
+        np.zeros(size),
+        np.zeros(size, bool),
+        np.empty(size, np.int32),
+        np.zeros(len(product.players)),
+    )
+    starts = dynamics.start_states
+    flow.left[starts], flow.is_listed[starts] = dynamics.start_probabilities, True
+    flow.listed[: len(starts)] = starts
+    mix = JointPlay.empty(dynamics)
+    left = _push(dynamics, product.tasks, product.gamma, profile, enough, budget, mix, flow)
+    return (flow.earned.tolist(), (left + rounding) * most_value) if left <= enough else None
+
+
+@hot_kernel
+def _push(
+    dynamics: Dynamics,
+    tasks: Tasks,
+    gamma: float,
+    profile: Profile,
+    enough: float,
+    budget: int,
+    mix: JointPlay,
+    flow: _Flow,
+) -> float:
+    """Push until `enough` is left or `budget` outcomes have been followed. Gives what is left."""
+    states, count, left = len(dynamics.terminal), len(dynamics.start_states), 1.0
+    while left > enough and budget > 0:
+        least, position = left / count / 8, 0
+        while position < count and budget > 0:
+            here, position, budget = flow.listed[position], position + 1, budget - 1
+            amount = flow.left[here]
+            if amount < least:
+                continue
+            flow.left[here] = 0.0
+            memory, state = divmod(here, states)
+            if tasks.over[memory]:
+                continue
+            row, outcomes = profile.rows[memory, state], dynamics.first_outcome[state]
+            for index in range(
+                list_joint_actions(dynamics.actions, profile.play, row, NOBODY, mix)
+            ):
+                for outcome in range(outcomes[mix.joints[index]], outcomes[mix.joints[index] + 1]):
+                    share = amount * mix.weights[index] * dynamics.probability[outcome]
+                    letter, payoff = dynamics.letter[outcome], dynamics.payoff[outcome]
+                    for player in range(len(flow.earned)):
+                        paid = (
+                            tasks.reward[memory, letter, player] + dynamics.payoffs[payoff, player]
+                        )
+                        flow.earned[player] += share * paid
+                    there = tasks.successor[memory, letter] * states + dynamics.successor[outcome]
+                    flow.left[there] += gamma * share
+                    if not flow.is_listed[there]:
+                        flow.is_listed[there], flow.listed[count] = True, there
+                        count += 1
+                    budget -= 1
+        left = 0.0
+        for position in range(count):
+            left += flow.left[flow.listed[position]]
+    return left
