@@ -10,6 +10,9 @@ from kibitz.core.games import catalogue
 from kibitz.core.games.policy import PolicyTable
 from kibitz.core.schema import Schema
 from kibitz.core.work.context import Result
+from kibitz.core.work.experiment_plots import ImageFormat, Measure, plot
+from kibitz.core.work.experiment_result import ExperimentResult
+from kibitz.core.work.experiment_tables import Table, to_csv
 from kibitz.service.jobs import requests
 from kibitz.service.jobs.kinds import KINDS
 
@@ -66,3 +69,15 @@ def request_json(kind: str, stored: bytes) -> str:
 
 def policy_json(stored: bytes) -> bytes:
     return to_json(PolicyTable.from_bytes(stored).document())
+
+
+def experiment_table(result: bytes, table: Table) -> str:
+    return to_csv(_experiment(result), table)
+
+
+def experiment_plot(result: bytes, measure: Measure, image_format: ImageFormat) -> bytes:
+    return plot(_experiment(result), measure, image_format)
+
+
+def _experiment(result: bytes) -> ExperimentResult:
+    return ExperimentResult.model_validate_json(result, extra="ignore")

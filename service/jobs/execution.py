@@ -9,11 +9,14 @@ from pydantic_core import to_json
 
 from kibitz.core.schema import Schema
 from kibitz.core.work.context import Context, Progress, Result, versions
+from kibitz.core.work.experiment import ExperimentRequest
 from kibitz.core.work.run import RunRequest
 from kibitz.service.jobs import requests
 from kibitz.service.jobs.children import ask_parent
+from kibitz.service.jobs.experiments import NamedRuns
 from kibitz.service.jobs.kinds import KINDS
 from kibitz.service.jobs.metering import metered
+from kibitz.service.messages import presentable
 from kibitz.service.store.records import Assignment, NewJob, Progressed, Success, Sweep
 
 _LONGEST_IN_HEADLINE = 100
@@ -27,19 +30,23 @@ def prepare_again(kind: str, stored: bytes, changes: dict[str, Any]) -> NewJob:
     return _new_job(kind, requests.from_stored(KINDS[kind].request, stored, **changes))
 
 
-def _new_job(kind: str, request: Schema) -> NewJob:
-    lane = KINDS[kind].lane
-    if lane == "quick" and getattr(request, "task", None):
-        lane = "advice"  # it will wait for an LLM
+def _new_job(kind: str, request: Schema, name: str | None = None) -> NewJob:
     digest = hashlib.sha256(json.dumps([kind, requests.record(request)]).encode()).hexdigest()
     progress = {"done": 0, "total": request.episodes} if isinstance(request, RunRequest) else {}
-    return NewJob(kind, lane, digest, {"request": requests.to_stored(request)}, progress)
+    places = len(request.arms) * len(request.seeds) if isinstance(request, ExperimentRequest) else 1
+    files = {"request": requests.to_stored(request)}
+    return NewJob(kind, KINDS[kind].lane_for(request), digest, files, progress, places, name)
 
 
 def execute(assignment: Assignment) -> Success | Sweep:
     kind = KINDS[assignment.kind]
     request = requests.from_stored(kind.request, assignment.request)
-    return _success(request, kind.perform(request, _context(assignment), assignment))
+    match kind.perform(request, _context(assignment), assignment):
+        case NamedRuns(runs, checkpoint):
+            jobs = [_new_job("run", run, presentable(name)) for name, run in runs.items()]
+            return Sweep(jobs, zlib.compress(checkpoint))
+        case result:
+            return _success(request, result)
 
 
 def _context(assignment: Assignment) -> Context:

@@ -27,11 +27,9 @@ def lock_to_end(transaction: Transaction, job_id: str) -> Any:
 
 def change(transaction: Transaction, job: Any, curve: Sequence[object] = (), **values: Any) -> None:
     """Update a row that this transaction has locked and not yet changed."""
-    number = job.events + 1
-    transaction.execute(sa.update(jobs).where(jobs.c.id == job.id).values(events=number, **values))
-    seen = {name: values.get(name, getattr(job, name)) for name in ("status", "progress", "error")}
-    data = json.dumps(seen | {"curve": curve} if curve else seen)
-    transaction.execute(sa.insert(events), {"job": job.id, "number": number, "data": data})
+    changed = sa.update(jobs).where(jobs.c.id == job.id).values(events=job.events + 1, **values)
+    transaction.execute(changed)
+    transaction.execute(sa.insert(events), _event(job, values, curve))
     transaction.topics.add(job.id)
 
 
@@ -42,14 +40,30 @@ def end(transaction: Transaction, job: Any, status: Status, **values: Any) -> No
         _count_run(transaction, lock(transaction, job.experiment))
 
 
-def forget_replies(transaction: Transaction, job_id: str) -> None:
-    recorded = (llm_calls.c.job == job_id) & llm_calls.c.reply.is_not(None)
+def cancel_runs(transaction: Transaction, experiment_id: str) -> list[Any]:
+    """All in a few statements, as there may be thousands. It gives their rows as they were."""
+    unfinished = (jobs.c.experiment == experiment_id) & jobs.c.status.not_in(ENDED)
+    runs = list(transaction.execute(sa.select(jobs).where(unfinished).with_for_update()))
+    if runs:
+        values = {"status": "cancelled", "finished_at": time.time(), "events": jobs.c.events + 1}
+        transaction.execute(sa.update(jobs).where(unfinished).values(values))
+        transaction.execute(sa.insert(events), [_event(run, values) for run in runs])
+        forget_replies(transaction, *(run.id for run in runs if run.attempt))
+    return runs
+
+
+def forget_replies(transaction: Transaction, *job_ids: str) -> None:
+    recorded = llm_calls.c.job.in_(job_ids) & llm_calls.c.reply.is_not(None)
     transaction.execute(sa.update(llm_calls).where(recorded).values(reply=None))
 
 
+def _event(job: Any, values: dict[str, Any], curve: Sequence[object] = ()) -> dict[str, Any]:
+    seen = {name: values.get(name, getattr(job, name)) for name in ("status", "progress", "error")}
+    data = json.dumps(seen | {"curve": curve} if curve else seen)
+    return {"job": job.id, "number": job.events + 1, "data": data}
+
+
 def _count_run(transaction: Transaction, experiment: Any) -> None:
-    if experiment.status in ENDED:
-        return
     left, total = experiment.runs_left - 1, experiment.progress["total"]
     change(transaction, experiment, runs_left=left, progress={"done": total - left, "total": total})
     if not left:

@@ -64,10 +64,8 @@ def cancel(database: Database, job_id: str) -> None:
         job = changes.lock_to_end(transaction, job_id)
         if job is None or job.status in ENDED:
             return
-        runs = sa.select(jobs).where(jobs.c.experiment == job_id, jobs.c.status.not_in(ENDED))
-        cancelled = [job, *transaction.execute(runs.with_for_update())]
-        for each in cancelled:
-            changes.end(transaction, each, "cancelled")
+        changes.end(transaction, job, "cancelled")
+        cancelled = [job, *changes.cancel_runs(transaction, job_id)]
     # Only to shorten the queue: a cancelled job's workflow would find nothing to do.
     database.dbos.cancel_workflows([each.id for each in cancelled if each.status == "queued"])
 

@@ -23,12 +23,11 @@ LANES: tuple[Lane, ...] = get_args(Lane)
 
 def open_lanes(database: Database, slots: int) -> None:
     """Say how many jobs of each lane a worker does at once. It holds for every worker."""
-    quick = max(slots, 4)
-    sizes = {"training": slots, "quick": quick, "advice": 2 * quick, "hypotheses": quick}
-    for lane, size in sizes.items():
+    others = max(slots, 4)
+    for lane in LANES:
         database.dbos.register_queue(
             lane,
-            worker_concurrency=size,
+            worker_concurrency={"training": slots, "advice": 2 * others}.get(lane, others),
             # A hypothesis takes its batches one at a time, in order.
             partition_concurrency=1 if lane == "hypotheses" else None,
             polling_interval_sec=0.5,
@@ -100,15 +99,19 @@ def summary_workflow(experiment_id: str) -> str:
 
 
 def _next_turn(transaction: Transaction, lane: Lane, owner: str) -> int:
-    """Owners take turns: a job goes behind its owner's last one, or else joins this round."""
-    waiting = sa.select(sa.func.min(jobs.c.turn), sa.func.max(jobs.c.turn)).where(
-        jobs.c.status == "queued", jobs.c.lane == lane
+    """Owners take turns: a job joins the round now running, or goes behind its owner's last."""
+    first, last = sa.func.min(jobs.c.turn), sa.func.max(jobs.c.turn)
+
+    def turn(which: Any, *conditions: Any) -> Any:
+        return sa.select(which).where(jobs.c.lane == lane, *conditions).scalar_subquery()
+
+    running, queued = jobs.c.status == "running", jobs.c.status == "queued"
+    query = sa.select(
+        sa.func.coalesce(turn(last, running), turn(first, queued), 1),
+        sa.func.coalesce(turn(last, running | queued, jobs.c.owner == owner), 0),
     )
-    _, own_last = transaction.execute(waiting.where(jobs.c.owner == owner)).one()
-    if own_last is not None:
-        return int(own_last) + 1
-    this_round, _ = transaction.execute(waiting).one()
-    return int(this_round or 1)
+    this_round, own_last = transaction.execute(query).one()
+    return int(max(this_round, own_last + 1))
 
 
 def _with_key(transaction: Transaction, owner: str, key: str) -> Any:

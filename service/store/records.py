@@ -13,7 +13,7 @@ Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ENDED = ("succeeded", "failed", "cancelled")
 
 # Each lane is a queue with slots of its own, so that no sort of work waits behind another.
-Lane = Literal["training", "quick", "advice", "hypotheses"]
+Lane = Literal["training", "analyses", "quick", "advice", "hypotheses"]
 
 OPERATOR = "operator"
 
