@@ -105,16 +105,16 @@ class Advisor:
     def _review(self, position: int, evidence: Evidence) -> Iterator[_Standing]:
         """Bring an exchange up to date with the traces, and give what still stands of it."""
         exchange = self.transcript[position]
-        if exchange.dfa is None:
+        if (dfa := exchange.dfa) is None:
             return
-        faults = evidence.faults(exchange.dfa)
+        faults = evidence.faults(dfa)
         if faults.refuted and exchange.verdict != "accepts_nothing":
             run = evidence.shortest(faults.rejected, self._names)
-            problem = describe_run(self.task, exchange.dfa, run, paid=True)
+            problem = describe_run(self.task, dfa, run, paid=True)
             exchange = exchange.model_copy(update={"verdict": "refuted", "problem": problem})
         if exchange.verdict in ("stands", "accepts_everything"):
             vacuous = exchange.verdict == "accepts_everything"
-            yield _Standing(vacuous, len(faults.faulty), False, position, exchange.dfa)
+            yield _Standing(vacuous, len(faults.faulty), False, position, dfa)
         mended = self._mend(exchange, evidence) if len(faults.faulty) else None
         if mended:
             dfa = build_dfa(mended, self._names, self.options.baseline)

@@ -25,18 +25,18 @@ def compile_plan(plan: Plan, propositions: Sequence[str], baseline: float = 0.0)
     start = _Left(group("then", plan.stages), plan.avoid)
     names = {_DONE: "done", _FAILED: "failed"}
     names.setdefault(start, "h0")
-    states, transitions = [start], []
+    states, transitions = [start], []  # H and delta (line 2)
     for state in states:
         for guard, successor in _moves(state, start if plan.forever else None):
-            if successor not in names:
+            if successor not in names:  # line 5
                 names[successor] = f"h{len(names) - 2}"
                 states.append(successor)
             elif successor == _DONE and _DONE not in states:
                 states.append(successor)
-            when = write_guard(guard)
+            when = write_guard(guard)  # line 6, and then lines 7-8
             transitions.append({"from": names[state], "when": when, "to": names[successor]})
             STAGE_EDGES.check(len(transitions))
-    return DFA.model_validate(
+    return DFA.model_validate(  # line 9
         {"propositions": propositions, "initial": names[start], "accepting": ["done"]}
         | {"transitions": transitions, "baseline": baseline}
     )

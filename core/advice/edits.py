@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import combinations, product
+from itertools import chain, combinations, product
 
 from kibitz.core.advice.forms import Stages
 
@@ -12,32 +12,43 @@ _SWAPS = {
     "then": ("and", "or"),
     "while": ("then", "and", "while not"),
     "before": ("after",),
+    "until": ("after",),
     "after": ("before",),
 }
 
 
-def single_edits(answer: Stages, names: Sequence[str], likely: Sequence[str]) -> Iterator[Stages]:
-    """Every answer one edit away, the commonest slips first."""
+def single_edits(
+    answer: Stages, names: Sequence[str], likely: Sequence[str], usable: Sequence[str]
+) -> Iterator[Stages]:
+    """Every answer one edit away, the commonest slips first.
+
+    Of all the `names`, only the `usable` are brought in, and the `likely` ones before the rest.
+    """
     stages, avoid = answer.stages, answer.avoid or []
     used = set(re.findall(r"\w+", " ".join([*stages, *avoid])))
-    forgotten = [name for name in names if name in likely and name not in used]
+    forgotten = [name for name in likely if name not in used]
 
     def changed(**fields: object) -> Stages:
         return answer.model_copy(update={"avoid": avoid, "forever": bool(answer.forever)} | fields)
 
     yield changed(forever=not answer.forever)
-    yield from (changed(avoid=each) for each in _reworded(avoid))
-    yield from (changed(avoid=each) for each in _without_one(avoid))
-    yield from (changed(avoid=[*avoid, name]) for name in forgotten)
-    yield from (changed(stages=each) for each in _without_one(stages))
-    yield from (changed(stages=each) for each in _reworded(stages))
-    yield from (changed(stages=each) for each in _rearranged(stages))
-    for pool in (forgotten, [name for name in names if name not in forgotten]):
+    bans = (_reworded(avoid), _without_one(avoid), [[]], _renamed(avoid, likely, names))
+    added = (_with_a_ban(avoid, forgotten, stages), _timed(avoid, stages))
+    yield from (changed(avoid=each) for each in chain(*bans, *added))
+    # The model often has the right events in the right order, and groups them wrongly.
+    flat = [word for word in re.findall(r"\w+", " ".join(stages)) if word in names]
+    orders = (
+        _without_one(stages),
+        _reworded(stages),
+        _rearranged(stages),
+        [flat],
+        _rearranged(flat),
+    )
+    yield from (changed(stages=each) for each in chain(*orders))
+    for pool in (forgotten, [name for name in usable if name not in forgotten]):
         yield from (changed(stages=each) for each in _renamed(stages, pool, names))
         yield from (changed(stages=each) for each in _with_one_more(stages, pool))
         yield from (changed(avoid=[*avoid, name]) for name in pool)
-    yield from (changed(avoid=each) for each in _renamed(avoid, names, names))
-    yield from (changed(avoid=each) for each in _timed(avoid, stages))
 
 
 def _spliced(items: list[str], start: int, end: int, *new: str) -> list[str]:
@@ -93,8 +104,16 @@ def _with_one_more(stages: list[str], names: Sequence[str]) -> Iterator[list[str
     for name in names:
         yield from (_spliced(stages, at, at, name) for at in range(len(stages), -1, -1))
     for name, (at, stage) in product(names, enumerate(stages)):
-        for word in ("and", "or", "while", "while not"):
+        for word in ("and", "or", "while"):
             yield _spliced(stages, at, at + 1, f"{_bracketed([stage])} {word} {name}")
+
+
+def _with_a_ban(avoid: list[str], names: Sequence[str], stages: list[str]) -> Iterator[list[str]]:
+    """With a ban added, or put in place of the others."""
+    yield from ([*avoid, name] for name in names)
+    yield from ([name] for name in names)
+    for name in names:
+        yield from ([*avoid, *timed] for timed in _timed([name], stages))
 
 
 def _timed(avoid: list[str], stages: list[str]) -> Iterator[list[str]]:

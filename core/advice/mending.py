@@ -18,6 +18,7 @@ from kibitz.core.automata.machines import DFA
 from kibitz.core.errors import InputError
 
 _MOST_EDITS = 3
+_TRACES_FOR_A_FURTHER_EDIT = 3
 _BEAM_WIDTH = 3
 _MOST_NEIGHBOURS = 300
 _MOST_EDGES = 300
@@ -34,7 +35,8 @@ def mend(answer: Answer, task: Task, evidence: Evidence) -> Answer | None:
         evidence.faults(dfa).faulty[:_FIRST_SAMPLE], evidence.rewarded[:_FIRST_SAMPLE]
     )
     sample = evidence.select(chosen)
-    for _ in range(_MOST_EDITS):
+    # Enough edits would fit a few traces whatever the task is.
+    for _ in range(min(_MOST_EDITS, 1 + len(evidence.traces) // _TRACES_FOR_A_FURTHER_EDIT)):
         # One answer for each set of traces got wrong, so that the beam does not fill with twins.
         by_faults: dict[tuple[int, ...], Stages] = {}
         for edited, dfa in _neighbours(beam, task, evidence):
@@ -56,8 +58,9 @@ def _neighbours(
 ) -> Iterator[tuple[Stages, DFA]]:
     names, likely = list(task.propositions), mentioned(task.task, task.propositions)
     seen = evidence.traces.propositions
-    usable = [name for name in dict.fromkeys([*likely, *names]) if name in likely or name in seen]
+    usable = list(dict.fromkeys([*likely, *(name for name in names if name in seen)]))
     for answer in beam:
-        for edited in islice(single_edits(answer, usable, likely), _MOST_NEIGHBOURS):
+        edits = single_edits(answer, names, likely, usable)
+        for edited in islice(edits, _MOST_NEIGHBOURS):
             with suppress(InputError):
                 yield edited, build_dfa(edited.model_dump(), names, evidence.baseline)

@@ -152,14 +152,14 @@ def _parse(text: str, start: str) -> Rule:
     from lark import UnexpectedInput
 
     try:
-        first, *clauses = (part and _term(part) for part in _parser().parse(text, start).children)
+        parts: list[Any] = _parser().parse(text, start).children
     except UnexpectedInput:
         raise InputError(
             f"cannot read {text[:200]!r}; join proposition names with then, and, or, while, "
             "not and N times" + (", after and before" if start == "rule" else "")
         ) from None
-    after, until = clauses or (None, None)
-    return Rule(first, after or COMPLETE, until)
+    first, after, until = (*parts, None, None)[:3]
+    return Rule(_term(first), _term(after) if after else COMPLETE, until and _term(until))
 
 
 def _term(node: Tree[Token], depth: int = 1) -> Term:

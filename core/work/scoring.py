@@ -58,7 +58,7 @@ def score_backend(request: ScoreRequest, context: Context = Context()) -> ScoreR
         for task in load_suite()
         if (task.name in request.tasks if request.tasks else request.split in ("all", task.split))
     ]
-    scores = []
+    scores: list[TaskScore] = []
     for task in chosen:
         context.report({"done": len(scores), "total": len(chosen), "task": task.name})
         scores.append(score_task(task, request.llm, context))

@@ -68,7 +68,7 @@ def score(
     from kibitz.core.work.context import Context
     from kibitz.core.work.scoring import ScoreRequest, score_backend
 
-    llm = {"backend": backend, "form": form, "budget": budget, "mend": mend}
+    llm: dict[str, object] = {"backend": backend, "form": form, "budget": budget, "mend": mend}
     llm |= dict.fromkeys(("persona", "examples", "reasoning"), not zero_shot)
     llm["temperature"] = temperature
     request = ScoreRequest.model_validate({"split": split, "tasks": task or [], "llm": llm})

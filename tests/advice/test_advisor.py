@@ -11,6 +11,7 @@ from kibitz.core.errors import InputError
 from kibitz.core.work.context import Context
 from kibitz.core.work.dfa import DfaRequest, write_dfa
 from kibitz.core.work.llm import open_advisor
+from kibitz.core.work.run import RunRequest, train
 from tests.advice.cases import (
     RIGHT,
     TASK,
@@ -194,3 +195,15 @@ def test_each_part_of_mixedr_can_be_switched_off_or_replaced(form):
 def test_a_bad_request_is_refused_when_validated(change, cause):
     with pytest.raises(ValidationError, match=cause):
         DfaRequest.model_validate(TASK | change)
+
+
+def test_a_run_is_replayed_from_its_players_transcripts():
+    def run(**llm):
+        request = RunRequest.model_validate({"game": "factory", "episodes": 300, "llm": llm})
+        return train(request).model_dump(include={"players", "values", "steps", "warnings"})
+
+    first = run(replies=["no", stages("ego_part"), stages("rival_part")])
+    assert [player["queries_used"] for player in first["players"].values()] == [2, 3]
+    assert (
+        run(replay={name: each["transcript"] for name, each in first["players"].items()}) == first
+    )

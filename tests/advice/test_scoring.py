@@ -70,7 +70,8 @@ def test_wrong_answers_meet_counterexamples(name, replies, expected):
 def run(capsys, *arguments):
     with pytest.raises(SystemExit) as ended:
         main(["llm", *arguments])
-    return ended.value.code, capsys.readouterr().out
+    printed = capsys.readouterr()
+    return ended.value.code, printed.err if ended.value.code else printed.out
 
 
 def test_the_commands_list_check_and_score(server, capsys):
@@ -84,6 +85,6 @@ def test_the_commands_list_check_and_score(server, capsys):
 
 def test_check_says_what_is_wrong(server, capsys):
     server.script = [{"status": 401}, completion("Hello!")]
-    assert "refused the API key" in run(capsys, "check")[0]
-    assert "no well-formed JSON" in run(capsys, "check")[0]
-    assert "unknown backend" in run(capsys, "check", "other")[0]
+    assert "refused the API key" in run(capsys, "check")[1]
+    assert "no well-formed JSON" in run(capsys, "check")[1]
+    assert "unknown backend" in run(capsys, "check", "other")[1]
