@@ -4,7 +4,7 @@ import io
 import textwrap
 from collections.abc import Callable, Iterator
 from itertools import cycle
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from kibitz.core.work.experiment_result import ExperimentResult, Median, MedianPoint, Summary
 
@@ -49,7 +49,7 @@ def figure(result: ExperimentResult, measure: Measure = "nash_gap") -> "Figure":
     """One panel for the gap, or one for each player's values or returns, in the caller's style."""
     from matplotlib.figure import Figure
 
-    groups = list(_groups(result))
+    groups = list(_groups(result, measure))
     players = [None] if measure == "nash_gap" else list(groups[0][1].values)
     columns, rows = min(len(players), _ACROSS), -(-len(players) // _ACROSS)
     height = rows * _PANEL_HEIGHT + -(-len(groups) // _ACROSS) * _LEGEND_ROW_HEIGHT
@@ -59,7 +59,7 @@ def figure(result: ExperimentResult, measure: Measure = "nash_gap") -> "Figure":
         _draw_curves(axes, [summary for _, summary in groups], _reader(measure, player))
         axes.set(xlabel="Episodes", ylabel=_AXIS_NAMES[measure])
         axes.set_title(_printable(player or result.game), parse_math=False)
-    lines, names = axes.get_lines()[: len(groups)], [_printable(name) for name, _ in groups]
+    lines, names = axes.get_lines()[: len(groups)], [name for name, _ in groups]
     legend = drawn.legend(lines, names, loc="outside lower center", ncols=_ACROSS, frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
@@ -69,17 +69,25 @@ def figure(result: ExperimentResult, measure: Measure = "nash_gap") -> "Figure":
     return drawn
 
 
-def _groups(result: ExperimentResult) -> Iterator[tuple[str, Summary]]:
-    """The runs that are pooled. Where those are not all of an arm's, the name says how many."""
+def _groups(result: ExperimentResult, measure: Measure) -> Iterator[tuple[str, Summary]]:
+    """The runs that are pooled. A name says what sets its curve apart from the others."""
     for name, arm in result.arms.items():
-        for note, summary in (("", arm.summary), (", LLM lost", arm.summary_llm_lost)):
-            if summary:
-                part = f" ({summary.runs} of {len(arm.runs)} runs{note})"
-                yield name + (part if note or summary.runs < len(arm.runs) else ""), summary
+        for summary in filter(None, (arm.summary, arm.summary_llm_lost)):
+            notes = {
+                f"{summary.runs} of {len(arm.runs)} runs": summary.runs < len(arm.runs),
+                "LLM lost": summary is arm.summary_llm_lost,
+                "lower bound": measure == "nash_gap" and summary.nash_gap is None,
+            }
+            noted = ", ".join(note for note, applies in notes.items() if applies)
+            yield _printable(name) + (f"\n({noted})" if noted else ""), summary
 
 
 def _reader(measure: Measure, player: str | None) -> Callable[[MedianPoint], Median]:
-    return lambda point: getattr(point, measure)[player] if player else point.nash_gap
+    return lambda point: getattr(point, measure)[player] if player else _gap(point)
+
+
+def _gap(point: MedianPoint) -> Median:
+    return cast(Median, point.nash_gap or point.gap_lower_bound)
 
 
 def _draw_curves(

@@ -6,7 +6,7 @@ from kibitz.core.advice.transcript import Exchange
 from kibitz.core.automata.machines import DFA
 from kibitz.core.schema import Notice, Schema
 from kibitz.core.work.context import Result
-from kibitz.core.work.run_result import CurvePoint, RunResult
+from kibitz.core.work.run_result import CurvePoint, Estimate, RunResult
 
 Status = Literal["succeeded", "failed", "cancelled"]
 
@@ -14,7 +14,7 @@ Status = Literal["succeeded", "failed", "cancelled"]
 class PlayerOutcome(Schema):
     equivalent: bool | None
     queries_used: int
-    best_response_value: float
+    best_response_value: float | None
     finish_probability: float | None
 
 
@@ -30,6 +30,7 @@ class RunOutcome(Schema):
     steps: int | None = None
     seconds: float | None = None
     nash_gap: float | None = None
+    estimate: Estimate | None = None  # where there is no exact gap
     nash_regret: float | None = None
     values: dict[str, float] = {}
     players: dict[str, PlayerOutcome] = {}
@@ -44,7 +45,7 @@ class RunOutcome(Schema):
             name: PlayerOutcome(
                 equivalent=report.equivalent,
                 queries_used=report.queries_used,
-                best_response_value=result.best_response_values[name],
+                best_response_value=(result.best_response_values or {}).get(name),
                 finish_probability=result.finish_probabilities[name],
             )
             for name, report in result.players.items()
@@ -57,8 +58,11 @@ class RunOutcome(Schema):
         return sum(player.queries_used for player in self.players.values())
 
     def episodes_to(self, gap: float) -> int | None:
-        """At the first point of the curve with a gap so small."""
-        return next((point.episodes for point in self.curve if point.nash_gap <= gap), None)
+        """At the first point of the curve with a gap so small. An estimate never counts."""
+        for point in self.curve:
+            if point.nash_gap is not None and point.nash_gap <= gap:
+                return point.episodes
+        return None
 
 
 class Median(Schema):
@@ -79,21 +83,27 @@ class EpisodesToGap(Schema):
     high: float | None
 
 
-class MedianPoint(Schema):
+class Standing(Schema):
+    """There is a `nash_gap` only if every run has an exact one."""
+
+    nash_gap: Median | None
+    gap_lower_bound: Median | None  # in its place, where a run has only an estimate
+    values: dict[str, Median]
+
+
+class MedianPoint(Standing):
     """A run that has stopped at its gap stands at its last point."""
 
     episodes: int
     running: int  # the runs that had not stopped before
-    nash_gap: Median
-    values: dict[str, Median]
     returns: dict[str, Median]
 
 
-class Summary(Schema):
+class Summary(Standing):
+    """Where the runs stood at their ends, and how they got there."""
+
     runs: int
-    episodes_to_gap: EpisodesToGap
-    nash_gap: Median  # at the end, like the values
-    values: dict[str, Median]
+    episodes_to_gap: EpisodesToGap | None  # None where the gap is not exact
     queries_used: Median  # by all the players of a run
     total_queries: int
     equivalent: int | None  # the runs in which every machine is; None where there are no machines

@@ -2,14 +2,16 @@
 
 import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from functools import partial
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from kibitz.core.errors import InputError, KibitzError
-from kibitz.core.work.context import Context, Progress
+from kibitz.core.work.context import Context
 from kibitz.core.work.experiment_result import RunOutcome
 from kibitz.core.work.run import train
 from kibitz.core.work.run_request import RunRequest
@@ -18,7 +20,6 @@ if TYPE_CHECKING:
     from loky import ProcessPoolExecutor
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-_IDLE_SECONDS = 60  # after which a worker ends, as it must if its parent was killed
 
 
 class PlannedRun(NamedTuple):
@@ -36,11 +37,11 @@ def perform_runs(
     if workers is not None and workers < 1:
         raise InputError(f"workers: at least 1 is needed, not {workers}")
     count = min(workers or cpu_count(), len(runs))
+    quiet = Context(wrap_backend=context.wrap_backend)
     if count > 1:
-        watchful = Context(partial(_die_without, os.getpid()), wrap_backend=context.wrap_backend)
-        yield from _in_processes(deque(runs), watchful, count)
+        yield from _in_processes(deque(runs), quiet, count)
     else:
-        yield from (_perform(run, Context(wrap_backend=context.wrap_backend)) for run in runs)
+        yield from (_perform(run, quiet) for run in runs)
 
 
 def _in_processes(
@@ -54,7 +55,7 @@ def _in_processes(
         while waiting or busy:
             while waiting and idle:
                 run, slot = waiting.popleft(), idle.pop()
-                busy[pools[slot].submit(_perform, run, context)] = run, slot
+                busy[pools[slot].submit(_perform_for, os.getpid(), run, context)] = run, slot
             for future in wait(busy, return_when=FIRST_COMPLETED).done:
                 run, slot = busy.pop(future)
                 idle.append(slot)
@@ -74,16 +75,27 @@ def _one_worker() -> "ProcessPoolExecutor":
 
     return ProcessPoolExecutor(
         max_workers=1,
-        timeout=_IDLE_SECONDS,
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),  # Ctrl-C is for the parent to handle.
         env=_ONE_THREAD,
     )
 
 
-def _die_without(parent: int, progress: Progress) -> None:
-    if os.getppid() != parent:
+def _perform_for(parent: int, run: PlannedRun, context: Context) -> RunOutcome:
+    _die_with(parent)
+    return _perform(run, context)
+
+
+@cache
+def _die_with(parent: int) -> None:
+    """A parent that is killed cannot end its workers."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
         os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _perform(run: PlannedRun, context: Context) -> RunOutcome:

@@ -20,8 +20,10 @@ from kibitz.core.work.experiment_result import (
     MedianPoint,
     RunOutcome,
     SharedAdvice,
+    Standing,
     Summary,
 )
+from kibitz.core.work.run_result import CurvePoint
 
 _RESAMPLES = 4_000
 _TAIL = _RESAMPLES // 40  # on each side of a 95% interval
@@ -64,11 +66,12 @@ def _summary(runs: Sequence[RunOutcome], target: float) -> Summary | None:
     if not runs:
         return None
     verdicts = [{player.equivalent for player in run.players.values()} - {None} for run in runs]
+    standing = _standing(runs)
+    episodes = [run.episodes_to(target) for run in runs]
     return Summary(
+        **dict(standing),
         runs=len(runs),
-        episodes_to_gap=_episodes_to_gap([run.episodes_to(target) for run in runs]),
-        nash_gap=_median(run.nash_gap or 0.0 for run in runs),
-        values=_median_by_player([run.values for run in runs]),
+        episodes_to_gap=_episodes_to_gap(episodes) if standing.nash_gap else None,
         queries_used=_median(run.queries_used for run in runs),
         total_queries=sum(run.queries_used for run in runs),
         equivalent=verdicts.count({True}) if any(verdicts) else None,
@@ -92,12 +95,23 @@ def _median_curve(runs: Sequence[RunOutcome]) -> Iterator[MedianPoint]:
     for index, point in enumerate(longest):
         points = [run.curve[min(index, len(run.curve) - 1)] for run in runs]
         yield MedianPoint(
+            **dict(_standing(points)),
             episodes=point.episodes,
             running=sum(index < len(run.curve) for run in runs),
-            nash_gap=_median(each.nash_gap for each in points),
-            values=_median_by_player([each.values for each in points]),
             returns=_median_by_player([each.returns for each in points]),
         )
+
+
+def _standing(points: Sequence[RunOutcome | CurvePoint]) -> Standing:
+    exact = not any(each.estimate for each in points)
+    gap = _median(
+        each.estimate.gap_lower_bound if each.estimate else each.nash_gap or 0.0 for each in points
+    )
+    return Standing(
+        nash_gap=gap if exact else None,
+        gap_lower_bound=None if exact else gap,
+        values=_median_by_player([each.values for each in points]),
+    )
 
 
 def _median_by_player(samples: Sequence[Mapping[str, float]]) -> dict[str, Median]:

@@ -10,10 +10,10 @@ from kibitz.core.work.experiment_result import ExperimentResult, RunOutcome
 Table = Literal["curves", "runs"]
 
 _COLUMNS = {
-    "curves": "arm seed llm_lost episodes steps nash_gap estimated_gap player value return",
-    "runs": "arm seed status llm_lost episodes steps seconds nash_gap nash_regret target_gap "
-    "episodes_to_gap player value best_response_value finish_probability equivalent queries_used "
-    "error",
+    "curves": "arm seed llm_lost episodes steps nash_gap gap_lower_bound player value return",
+    "runs": "arm seed status llm_lost episodes steps seconds nash_gap gap_lower_bound nash_regret "
+    "target_gap episodes_to_gap player value best_response_value finish_probability equivalent "
+    "queries_used error",
 }
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -34,11 +34,12 @@ def _curve_rows(run: RunOutcome) -> Iterator[dict[str, Any]]:
     for point in run.curve:
         for name, value in point.values.items():
             own = {"player": name, "value": value, "return": point.returns[name]}
-            yield about | dict(point) | own
+            yield about | dict(point.estimate or {}) | dict(point) | own
 
 
 def _run_rows(run: RunOutcome, target: float) -> Iterator[dict[str, Any]]:
-    about = dict(run) | {"target_gap": target, "episodes_to_gap": run.episodes_to(target)}
+    about = dict(run.estimate or {}) | dict(run)
+    about |= {"target_gap": target, "episodes_to_gap": run.episodes_to(target)}
     if not run.players:
         yield about
     for name, player in run.players.items():
