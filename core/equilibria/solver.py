@@ -14,7 +14,7 @@ from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.compiled import hot_kernel, kernel
 from kibitz.core.equilibria.components import Components, components_of
 from kibitz.core.equilibria.induced import Process
-from kibitz.core.equilibria.sweeps import ROUNDING, Equations, settle
+from kibitz.core.equilibria.sweeps import ROUNDING, STALLED, Equations, settle
 from kibitz.core.errors import InputError
 
 TOLERANCE = 1e-10
@@ -67,8 +67,15 @@ class Solver:
             np.empty(len(reward)),
         )
         goal = _Goal(reward, float(gamma), stops, enough)
-        place = np.full(nodes, _OUTSIDE, np.int32)
-        change = _solve_in_turn(process, components, goal, equations, place, values, best)
+        work = _Work(equations, np.full(nodes, _OUTSIDE, np.int32), values.copy(), best.copy())
+        change, first = 0.0, components.first
+        while len(first) > 1:
+            rest = Components(components.members, first)
+            solved, moved = _solve_in_turn(process, rest, goal, work, values, best)
+            change, first = max(change, moved), first[solved:]
+            if len(first) > 1:
+                members, first = components.members[first[0] : first[1]], first[1:]
+                change = max(change, _rescue(work, members, enough, values, best))
         return Solution(values, best, change)
 
 
@@ -79,18 +86,33 @@ class _Goal(NamedTuple):
     enough: float  # the change in a sweep at which to stop
 
 
+class _Work(NamedTuple):
+    """Room for one component, whose members are numbered from 0."""
+
+    equations: Equations
+    place: Ints  # [node]: its number, or _OUTSIDE
+    values: Floats
+    best: Ints
+
+
+def _rescue(work: _Work, members: Ints, enough: float, values: Floats, best: Ints) -> float:
+    from kibitz.core.equilibria.factorising import settle_directly  # It imports SciPy.
+
+    own_values, own_best = values[members], best[members]
+    change = settle_directly(work.equations, enough, own_values, own_best)
+    values[members], best[members] = own_values, own_best
+    return change
+
+
 @kernel
 def _solve_in_turn(
-    process: Process,
-    components: Components,
-    goal: _Goal,
-    equations: Equations,
-    place: Ints,
-    values: Floats,
-    best: Ints,
-) -> float:
-    """Fill `values` and `best`, and give the largest change in any component's last sweep."""
-    own_values, own_best = np.empty(len(values), np.float64), np.empty(len(values), np.int32)
+    process: Process, components: Components, goal: _Goal, work: _Work, values: Floats, best: Ints
+) -> tuple[int, float]:
+    """Fill `values` and `best` until a component stalls.
+
+    Gives the number that were solved, and the largest change in the last sweep of any.
+    """
+    equations, place, own_values, own_best = work
     change = 0.0
     for component in range(len(components.first) - 1):
         members = components.members[components.first[component] : components.first[component + 1]]
@@ -100,11 +122,14 @@ def _solve_in_turn(
         guess = _write_equations(process, goal, members, place, values, equations)
         for index in range(size):
             own_values[index], own_best[index] = guess, 0
-        change = max(change, settle(equations, goal.enough, own_values[:size], own_best[:size]))
+        moved = settle(equations, goal.enough, own_values[:size], own_best[:size])
         for index in range(size):
             node = members[index]
             values[node], best[node], place[node] = own_values[index], own_best[index], _OUTSIDE
-    return change
+        if moved == STALLED:
+            return component, change
+        change = max(change, moved)
+    return len(components.first) - 1, change
 
 
 @hot_kernel

@@ -10,8 +10,9 @@ from kibitz.core.arrays import Floats, Ints
 from kibitz.core.compiled import hot_kernel, kernel
 
 ROUNDING = 2.0**-50  # A change this small, relative to the values, is only noise.
-_PLAIN_ROUNDS = 16
-_MOST_ROUNDS = 400
+STALLED = -1.0
+_PLAIN_SWEEPS = 16
+_LEAST_STEPS = 1000
 _STEPS_IN_A_ROUND = 200
 _WINDOW = 6
 
@@ -34,21 +35,23 @@ def settle(equations: Equations, enough: float, values: Floats, best: Ints) -> f
     """Improve `values` until a sweep moves none by more than `enough`; give what it moved them by.
 
     Sweeps alone suit a player who heads for a goal. Where they are slow, policy iteration takes
-    over.
+    over. Once that has cost about as much as factorising would, it gives STALLED.
     """
-    for done in range(_MOST_ROUNDS):
-        change = _sweep(equations, values, best, True, done % 2 == 0)
+    steps = 0
+    while steps < _LEAST_STEPS + len(values) // 5:
+        change = sweep(equations, values, best, True, steps % 2 == 0)
         floor = max(enough, ROUNDING * _largest(values))
         if change <= floor:
             return change
-        if equations.choices == 1 or done >= _PLAIN_ROUNDS:
+        steps += 1
+        if equations.choices == 1 or steps > _PLAIN_SWEEPS:
             aim = floor if equations.choices == 1 else max(floor, change / 1000)
-            _evaluate(equations, aim, values, best)
-    return _sweep(equations, values, best, True, True)
+            steps += _evaluate(equations, aim, values, best)
+    return STALLED
 
 
 @hot_kernel
-def _sweep(equations: Equations, values: Floats, best: Ints, choose: bool, back: bool) -> float:
+def sweep(equations: Equations, values: Floats, best: Ints, choose: bool, back: bool) -> float:
     """One Gauss-Seidel sweep, over every choice or only the `best`. Gives the largest change."""
     choices, first_term, other, weight, constant = equations
     change = 0.0
@@ -68,11 +71,11 @@ def _sweep(equations: Equations, values: Floats, best: Ints, choose: bool, back:
 
 
 @kernel
-def _evaluate(equations: Equations, enough: float, values: Floats, best: Ints) -> None:
+def _evaluate(equations: Equations, enough: float, values: Floats, best: Ints) -> int:
     """Solve the linear equations of the choices `best`, by sweeps with Anderson acceleration.
 
     It keeps the last few differences between residuals, made orthonormal, each with the
-    difference between values that goes with it.
+    difference between values that goes with it. Gives the steps that it took.
     """
     size = len(values)
     scratch = np.empty((2 * _WINDOW + 3, size), np.float64)
@@ -82,9 +85,9 @@ def _evaluate(equations: Equations, enough: float, values: Floats, best: Ints) -
     for step in range(_STEPS_IN_A_ROUND):
         for node in range(size):
             residual[node] = values[node]
-        _sweep(equations, values, best, False, False)
-        if _sweep(equations, values, best, False, True) <= max(enough, ROUNDING * _largest(values)):
-            return
+        sweep(equations, values, best, False, False)
+        if sweep(equations, values, best, False, True) <= max(enough, ROUNDING * _largest(values)):
+            return step + 1
         newest = kept % _WINDOW
         for node in range(size):
             residual[node] = values[node] - residual[node]
@@ -96,6 +99,7 @@ def _evaluate(equations: Equations, enough: float, values: Floats, best: Ints) -
             kept = kept + 1 if independent else 0
         for index in range(min(kept, _WINDOW)):
             _subtract(values, _dot(residual, residuals[index]), shifts[index])
+    return _STEPS_IN_A_ROUND
 
 
 @hot_kernel

@@ -2,7 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import splu
 
+from kibitz.core.equilibria import factorising
 from kibitz.core.equilibria.certificate import measure_gap
 from kibitz.core.equilibria.components import components_of
 from kibitz.core.equilibria.product import join
@@ -110,6 +114,28 @@ def test_a_long_cycle_with_hardly_any_discount():
     assert result.values["p0"] == pytest.approx(1 / (1 - gamma**length), rel=1e-8)
 
 
+def test_loops_that_play_hardly_ever_leaves(monkeypatch):
+    generator, loops, calls = np.random.default_rng(0), 60, []
+    rows = []
+    for loop in range(loops):
+        rare = 10 ** -generator.uniform(2, 7)
+        others = [f"a{(loop + 1) % loops}", f"a{generator.integers(loops)}"]
+        ways_out = [row(f"a{loop}", there, rare) for there in others]
+        if loop % 10 == 0:
+            ways_out.append(row(f"a{loop}", "out", rare, label=["p"] * (loop % 20 == 0)))
+        rows += [row(f"a{loop}", f"b{loop}", 1 - len(ways_out) * rare), *ways_out]
+        rows.append(row(f"b{loop}", f"a{loop}", rewards=[generator.normal()]))
+    player = [ALONE[0] | {"machine": ending_on("p")}]
+    game = table_game(player, rows, {"a1": 1}, gamma=1 - 1e-7, terminal=["out"])
+    monkeypatch.setattr(factorising, "splu", lambda *a, **k: calls.append(1) or splu(*a, **k))
+    result, dense = certified(game), Dense(game)
+    assert calls
+    assert result.values["p0"] == pytest.approx(dense.start @ dense.values(0), rel=1e-7)
+    chain, paid = dense.chance[:, 0], [node[1] == "end" for node in dense.nodes]
+    chances = np.linalg.solve(np.eye(len(chain)) - chain, paid)
+    assert result.finish_probabilities["p0"] == pytest.approx(chances[0], abs=1e-6)
+
+
 def test_a_bound_that_rounding_makes_loose_is_reported():
     result = certified(random_game(0, gamma=1 - 1e-12, machines=False, ends=False))
     assert "low_precision" in [notice.code for notice in result.warnings]
@@ -170,9 +196,6 @@ def test_a_product_past_a_limit_is_refused(monkeypatch, setting):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_components_agree_with_scipy_and_come_after_what_they_lead_to(seed):
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
     graph = csr_array(np.random.default_rng(seed).random((60, 60)) < 0.03)
     members, first = components_of(graph.indptr.astype(np.int64), graph.indices.astype(np.int32))
     ours = np.repeat(np.arange(len(first) - 1), np.diff(first))[np.argsort(members)]
