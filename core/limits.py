@@ -57,3 +57,7 @@ LISTED_VALUES = Limit("Q-values listed in an analysis", "KIBITZ_MAX_LISTED_VALUE
 EXPERIMENT_RUNS = Limit("runs in an experiment", "KIBITZ_MAX_EXPERIMENT_RUNS", 2_000)
 EXPERIMENT_POINTS = Limit("curve points in an experiment", "KIBITZ_MAX_EXPERIMENT_POINTS", 250_000)
 Q_ENTRIES = Limit("entries in the Q-tables", "KIBITZ_MAX_Q_ENTRIES", 400_000_000)
+TABLE_ENTRIES = Limit("states times memories of a learner", "KIBITZ_MAX_TABLE_ENTRIES", 200_000_000)
+ENVIRONMENT_STATES = Limit("states of an environment", "KIBITZ_MAX_ENVIRONMENT_STATES", 500_000)
+ENVIRONMENT_LABELS = Limit("labels of an environment", "KIBITZ_MAX_ENVIRONMENT_LABELS", 2_000)
+NETWORK_INPUTS = Limit("inputs of a network", "KIBITZ_MAX_NETWORK_INPUTS", 10_000)

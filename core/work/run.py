@@ -2,24 +2,31 @@
 
 import time
 from collections.abc import Iterator
-from typing import Any
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kibitz.core.advice.transcript import Exchange
 from kibitz.core.archive import pack, unpack
 from kibitz.core.equilibria.certificate import measure_gap
-from kibitz.core.games.catalogue import resolve
+from kibitz.core.errors import InputError, LimitError
+from kibitz.core.games.model import GameModel
+from kibitz.core.inference.contradictions import ContradictionError
 from kibitz.core.learners.stochq_rm import StochQRM
 from kibitz.core.schema import Notice
 from kibitz.core.work.algorithms import METHODS
 from kibitz.core.work.certificate import certify
 from kibitz.core.work.context import Context, Progress, versions
-from kibitz.core.work.run_curve import nash_regret, next_point
+from kibitz.core.work.run_curve import best_point, nash_regret, next_point
 from kibitz.core.work.run_report import lemma_episode_length, player_warnings, report_player
 from kibitz.core.work.run_request import RunRequest
 from kibitz.core.work.run_result import CurvePoint, RunResult
-from kibitz.core.work.run_setup import build_learner, fixed_beliefs, open_advisors
+from kibitz.core.work.run_setup import arena_of, build_learner, fixed_beliefs, open_advisors
+
+if TYPE_CHECKING:
+    from kibitz.core.work.run_estimate import Estimator
 
 __all__ = ["RunRequest", "RunResult", "train"]
 
@@ -28,6 +35,21 @@ _STRIDE_SECONDS = 0.2  # of training, between looks at the clock
 _CHECKPOINT_SHARE = 0.05  # of a run's time
 
 
+@contextmanager
+def _explaining_contradictions() -> Iterator[None]:
+    """Only an environment can contradict itself: a game's tasks are machines."""
+    try:
+        yield
+    except ContradictionError as error:
+        raise InputError(
+            "no reward machine fits this environment: two episodes had the same labels, but a "
+            "task paid or ended differently in them. Label what tells them apart, or give "
+            "task_reward= and task_ended= to say what belongs to the task. In detail: "
+            + str(error).rpartition(". ")[0]
+        ) from None
+
+
+@_explaining_contradictions()
 def train(request: RunRequest, context: Context = Context()) -> RunResult:
     run = _Run(request, context)
     stride, next_checkpoint = 10, 0.0
@@ -51,18 +73,24 @@ class _Run:
         saved = unpack(context.resume_from) if context.resume_from else {}
         self.started = time.perf_counter() - saved.get("seconds", 0.0)
         self.training_seconds: float = saved.get("training_seconds", 0.0)
-        self.request, self.model = request, resolve(request.game).compile()
-        self.names = [player.name for player in self.model.game.players]
+        self.request, self.arena = request, arena_of(request)
+        self.names = [player.name for player in self.arena.game.players]
         transcripts = {
             name: [Exchange.model_validate(each) for each in transcript]
             for name, transcript in saved.get("transcripts", {}).items()
         }
-        self.advisors = open_advisors(request, self.model.game, context, transcripts)
-        self.learner = build_learner(request, self.model, self.advisors)
+        self.advisors = open_advisors(request, self.arena.game, context, transcripts)
+        self.learner = build_learner(request, self.arena, self.advisors, saved.get("learner"))
         self.curve = [CurvePoint.model_validate(point) for point in saved.get("curve", [])]
         self.returns_at_last_point = saved.get("returns", np.zeros(len(self.names)))
-        if saved:
-            self.learner.restore(saved["learner"])
+        if saved and not isinstance(self.arena, GameModel):
+            self.estimator.restore(saved["estimator"])
+
+    @cached_property
+    def estimator(self) -> "Estimator":
+        from kibitz.core.work.run_estimate import Estimator
+
+        return Estimator(self.arena, self.learner, self.request.seed)
 
     @property
     def played(self) -> int:
@@ -89,7 +117,6 @@ class _Run:
 
     def _measure(self) -> None:
         tally = self.learner.tally
-        gap = measure_gap(self.model, self.learner.policy(), _CURVE_TOLERANCE)
         since = self.played - (self.curve[-1].episodes if self.curve else 0)
         returns = (tally.returns - self.returns_at_last_point) / since
         self.returns_at_last_point = tally.returns.copy()
@@ -98,11 +125,28 @@ class _Run:
                 episodes=self.played,
                 steps=tally.steps,
                 returns=dict(zip(self.names, returns.tolist(), strict=True)),
-                values=dict(zip(self.names, gap.values, strict=True)),
-                nash_gap=gap.nash_gap,
                 estimated_gap=self.learner.estimate_gap(),
+                **self._gap_or_estimate(since),
             )
         )
+
+    def _gap_or_estimate(self, since: int) -> dict[str, Any]:
+        if isinstance(self.arena, GameModel):
+            with suppress(LimitError):
+                gap = measure_gap(self.arena, self.learner.policy(), _CURVE_TOLERANCE)
+                values = dict(zip(self.names, gap.values, strict=True))
+                return {"values": values, "nash_gap": gap.nash_gap}
+        estimate = self.estimator.for_a_point(since)
+        return {"values": estimate.values, "nash_gap": None, "estimate": estimate}
+
+    def _certificate_or_estimate(self) -> dict[str, Any]:
+        cause = "an environment comes with no model"
+        if isinstance(self.arena, GameModel):
+            try:
+                return dict(certify(self.arena, self.learner.policy()))
+            except LimitError as error:
+                cause = f"with the policy's memory, {error}"
+        return self.estimator.for_the_result(cause)
 
     def progress(self) -> Progress:
         curve = [point.model_dump() for point in self.curve]
@@ -121,27 +165,26 @@ class _Run:
                 "curve": [point.model_dump() for point in self.curve],
                 "returns": self.returns_at_last_point,
                 "learner": self.learner.snapshot(),
+                "estimator": [] if isinstance(self.arena, GameModel) else self.estimator.snapshot(),
             }
         )
 
     def result(self) -> RunResult:
-        learner, policy = self.learner, self.learner.policy()
-        certified = certify(self.model, policy)
+        learner, judged = self.learner, self._certificate_or_estimate()
         learns = isinstance(learner, StochQRM)
         if isinstance(learner, StochQRM):
             students, machines = learner.students, learner.beliefs.machines
         else:
             students = [None] * len(self.names)
-            machines = fixed_beliefs(self.request, self.model.game).machines
-        warnings, players = [*certified.warnings, *self._warnings()], {}
+            machines = fixed_beliefs(self.request, self.arena.game).machines
+        warnings, players = [*judged["warnings"], *self._warnings()], {}
         for index, (name, student) in enumerate(zip(self.names, students, strict=True)):
             advisor = self.advisors.get(name)
-            players[name] = report_player(self.model, index, machines[index], student, advisor)
+            players[name] = report_player(self.arena, index, machines[index], student, advisor)
             warnings += player_warnings(name, players[name], student)
-        lemma = lemma_episode_length(self.model, list(players.values())) if learns else None
-        fields: dict[str, Any] = dict(certified) | {"warnings": warnings}
+        lemma = lemma_episode_length(self.arena, list(players.values())) if learns else None
         result = RunResult(
-            **fields,
+            **judged | {"warnings": warnings},
             algorithm=self.request.algorithm,
             episodes=self.played,
             steps=learner.tally.steps,
@@ -149,7 +192,7 @@ class _Run:
             training_seconds=self.training_seconds,
             players=players,
             curve=self.curve,
-            best_checkpoint=min(self.curve, key=lambda point: point.nash_gap, default=None),
+            best_checkpoint=best_point(self.curve),
             nash_regret=nash_regret(self.curve),
             estimated_gap=self.curve[-1].estimated_gap if self.curve else None,
             lemma_episode_length=lemma,
@@ -158,7 +201,7 @@ class _Run:
             request=self.request.model_dump(mode="json"),
             versions=versions(),
         )
-        result._policy = policy
+        result._policy = learner.policy()
         return result
 
     def _warnings(self) -> Iterator[Notice]:
@@ -170,3 +213,6 @@ class _Run:
                 if getattr(self.request, option) is not None:
                     message = f"{option} has no effect on stochq-plan; stochq-rm uses it."
                     yield Notice(code="option_unused", message=message)
+        if self.request.gradient == "exact" and self.request.epsilon is not None:
+            message = "epsilon has no effect on an exact gradient, which plays no episodes."
+            yield Notice(code="option_unused", message=message)

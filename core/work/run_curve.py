@@ -18,10 +18,15 @@ def next_point(played: int, every: int | None) -> int:
 
 def nash_regret(curve: Sequence[CurvePoint]) -> float | None:
     """Def. 11, with each point's gap standing for the episodes since the point before."""
-    if not curve:
+    gaps = [point.nash_gap for point in curve if point.nash_gap is not None]
+    if not curve or len(gaps) < len(curve):
         return None
     spans = pairwise([0, *(point.episodes for point in curve)])
-    total = sum(
-        (end - start) * point.nash_gap for (start, end), point in zip(spans, curve, strict=True)
-    )
+    total = sum((end - start) * gap for (start, end), gap in zip(spans, gaps, strict=True))
     return total / curve[-1].episodes
+
+
+def best_point(curve: Sequence[CurvePoint]) -> CurvePoint | None:
+    """The first with the least exact gap. A low lower bound says nothing in a point's favour."""
+    exact = [(point.nash_gap, at) for at, point in enumerate(curve) if point.nash_gap is not None]
+    return curve[min(exact)[1]] if exact else None

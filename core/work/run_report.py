@@ -1,31 +1,38 @@
 """What a run learned about each player's task, set against the truth."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from kibitz.core.advice.advisor import Advisor
 from kibitz.core.automata.comparison import shortest_sequence
 from kibitz.core.automata.machines import DFA, RewardMachine
 from kibitz.core.equilibria.attainable import attainable_difference
+from kibitz.core.errors import LimitError
 from kibitz.core.games.model import GameModel
 from kibitz.core.learners.stochq_rm import Student
 from kibitz.core.schema import Notice
 from kibitz.core.work.run_result import Counterexample, PlayerReport
+from kibitz.core.work.run_setup import Arena
 
 
 def report_player(
-    model: GameModel,
+    arena: Arena,
     player: int,
     machine: RewardMachine | None,
     student: Student | None,
     advisor: Advisor | None,
 ) -> PlayerReport:
-    truth = model.game.players[player].machine
-    comparable = machine is not None and truth is not None
-    witness = attainable_difference(model, player, machine) if machine and truth else None
+    truth = arena.game.players[player].machine
+    equivalent, witness = None, None
+    if machine and truth and isinstance(arena, GameModel):
+        # Past the limit it stays unknown, which is no reason to lose the run.
+        with suppress(LimitError):
+            witness = attainable_difference(arena, player, machine)
+            equivalent = witness is None
     report = PlayerReport(
         machine=machine,
         true_machine=truth,
-        equivalent=witness is None if comparable else None,
+        equivalent=equivalent,
         witness=witness,
         queries_used=advisor.queries_used if advisor else 0,
         transcript=advisor.transcript if advisor else [],
@@ -64,10 +71,12 @@ def _rules_nothing_out(advice: DFA) -> bool:
     return shortest_sequence([advice], lambda move: move.to not in advice.accepting) is None
 
 
-def lemma_episode_length(model: GameModel, reports: list[PlayerReport]) -> int | None:
+def lemma_episode_length(arena: Arena, reports: list[PlayerReport]) -> int | None:
     """Eq. 8: the episode length from which Lemma 1 promises the true machines."""
+    if not isinstance(arena, GameModel):
+        return None
     advice = [dfa for each in reports for dfa in (each.advice, *each.refuted_advice) if dfa]
     largest_advice = max((len(dfa.states) for dfa in advice), default=1)
     sizes = [len(each.true_machine.states) + 1 for each in reports if each.true_machine]
-    states = len(model.dynamics.terminal)
+    states = len(arena.dynamics.terminal)
     return max((states * size * max(2 * largest_advice, size) for size in sizes), default=None)

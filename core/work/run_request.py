@@ -5,14 +5,19 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from kibitz.core.advice.options import LlmOptions
+from kibitz.core.automata.formats.sources import reading
 from kibitz.core.automata.machines import DFA, RewardMachine
 from kibitz.core.errors import InputError
-from kibitz.core.games.catalogue import GameChoice, resolve
-from kibitz.core.games.common import BaseGame, refuse_unknown
+from kibitz.core.games.catalogue import resolve
+from kibitz.core.games.common import BaseGame, Player, refuse_unknown
+from kibitz.core.games.environments.environment import Environment
+from kibitz.core.games.environments.installed import GameOrEnvironment, rules_of
 from kibitz.core.schema import Schema
 from kibitz.core.work.algorithms import METHODS, Algorithm
+from kibitz.core.work.run_limits import check_size
 
 _MOST_CHECKS = 10_000
+_EXACT_STEPS = 1_000  # Each is a full evaluation of the policy.
 
 Advice = Annotated[
     Annotated[Literal["llm", "none"], Tag("word")] | Annotated[dict[str, DFA], Tag("by player")],
@@ -23,23 +28,24 @@ Advice = Annotated[
 def _default_algorithm(fields: dict[str, Any]) -> Algorithm:
     if fields.get("machines") is not None:
         return "dbqrm"
-    many = "game" in fields and len(resolve(fields["game"]).players) > 2
+    many = "game" in fields and len(rules_of(fields["game"]).players) > 2
     return "policy-gradient" if many else "stochq-rm"
 
 
+def _default_episodes(fields: dict[str, Any]) -> int:
+    exact = fields.get("gradient") == "exact"
+    return _EXACT_STEPS if exact else METHODS[fields.get("algorithm", "stochq-rm")].episodes
+
+
 class RunRequest(Schema):
-    game: GameChoice
+    game: GameOrEnvironment
     machines: dict[str, RewardMachine] | None = Field(None, description="For dbqrm, by player.")
     algorithm: Algorithm = Field(default_factory=_default_algorithm)
-    episodes: int = Field(
-        default_factory=lambda fields: METHODS[fields.get("algorithm", "stochq-rm")].episodes,
-        ge=0,
-        le=10**12,
-    )
+    gradient: Literal["sampled", "exact"] = Field("sampled", description="For policy-gradient.")
+    episodes: int = Field(default_factory=_default_episodes, ge=0, le=10**12)
     seed: int = Field(0, ge=0, lt=2**63)
     alpha: float | None = Field(None, gt=0, description="The learning rate, held constant.")
     epsilon: float | None = Field(None, ge=0, le=1, description="The chance of a random action.")
-    gradient: Literal["sampled", "exact"] = Field("sampled", description="For policy-gradient.")
     stop_at_gap: float | None = Field(None, ge=0, description="Stop once the gap is this small.")
     stop_at_estimated_gap: float | None = Field(
         None, ge=0, description="The same for stochq-plan's own estimate, which needs no model."
@@ -52,22 +58,46 @@ class RunRequest(Schema):
 
     @model_validator(mode="after")
     def _fits_the_game(self) -> Self:
-        game = resolve(self.game)
+        game = rules_of(self.game)
         self._check_method(game)
         for field, automata in (("advice", self.given_advice), ("machines", self.machines or {})):
             players = {player.name: player for player in game.players}
             refuse_unknown(field, "player", automata, players)
             for name, automaton in automata.items():
                 game.check_automaton(f"{field}.{name}", players[name], automaton)
-        for name in self.given_advice.keys() - {p.name for p in game.players if p.machine}:
+        for name in self.given_advice.keys() - {p.name for p in self.players_with_tasks}:
             raise InputError(
                 f"advice.{name}: this player has no machine, so there is none to learn"
             )
-        if self.advice == "llm" and not any(p.task and p.machine for p in game.players):
+        if self.advice == "llm" and not any(p.task for p in self.players_with_tasks):
             raise InputError("advice: no player has both a task in words and a machine to learn")
         if self.check_every and self.episodes > _MOST_CHECKS * self.check_every:
             raise InputError(f"check_every: a curve has at most {_MOST_CHECKS:,} points")
+        if isinstance(self.game, Environment):
+            self._check_method_needs_no_model(self.game)
+        else:
+            remembers = METHODS[self.algorithm].memory == "propositions"
+            with reading("game"):
+                check_size(resolve(self.game), list((self.machines or {}).values()), remembers)
         return self
+
+    def _check_method_needs_no_model(self, environment: Environment) -> None:
+        name, method = self.algorithm, METHODS[self.algorithm]
+        if method.agent == "maddpg":
+            raise InputError(
+                f"algorithm: {name} compiles a game's table, which an environment lacks"
+            )
+        if self.gradient == "exact":
+            raise InputError("gradient: an exact one needs a model, which an environment lacks")
+        if name == "qrm-sg" and not any(player.machine for player in environment.game.players):
+            raise InputError(
+                "algorithm: qrm-sg needs the true machines; give Environment(machines=)"
+            )
+        if self.stop_at_gap is not None:
+            raise InputError(
+                "stop_at_gap: an environment has no exact gap; "
+                "stochq-plan can stop on its own estimate, with stop_at_estimated_gap"
+            )
 
     def _check_method(self, game: BaseGame) -> None:
         name, method = self.algorithm, METHODS[self.algorithm]
@@ -87,6 +117,13 @@ class RunRequest(Schema):
         if self.gradient == "exact" and method.agent != "policy-gradient":
             raise InputError(f"gradient: {name} follows no policy gradient")
         method.check_installed()
+
+    @property
+    def players_with_tasks(self) -> list[Player]:
+        """Those that have a machine to learn."""
+        if isinstance(self.game, Environment):
+            return list(self.game.game.players) if self.game.labeller else []
+        return [player for player in resolve(self.game).players if player.machine]
 
     @property
     def given_advice(self) -> dict[str, DFA]:

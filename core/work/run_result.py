@@ -14,12 +14,25 @@ from kibitz.core.work.algorithms import Algorithm
 from kibitz.core.work.certificate import Certified
 
 
+class Estimate(Schema):
+    """What play shows, where there is no exact gap. A better response than these may exist."""
+
+    gap_lower_bound: float  # the largest gain, or 0
+    standard_error: float  # of that gain
+    values: dict[str, float]  # the policy's mean discounted returns
+    response_values: dict[str, float]  # each player's, when it alone plays a response
+    gains: dict[str, float]  # the difference: negative where the response did worse
+    episodes: int  # spent on this estimate
+    method: str
+
+
 class CurvePoint(Schema):
     episodes: int
     steps: int
     returns: dict[str, float]  # the mean discounted return in training since the point before
     values: dict[str, float]  # of the policy, with no exploration
-    nash_gap: float
+    nash_gap: float | None  # None where there is only an `estimate`
+    estimate: Estimate | None = None
     estimated_gap: float | None = None  # by the learner's own model, if it keeps one
 
 
@@ -43,6 +56,14 @@ class PlayerReport(Schema):
 
 
 class RunResult(Certified):
+    """With an `estimate`, what only a certificate can give is None, and the rest is from play."""
+
+    nash_gap: float | None  # type: ignore[assignment]
+    best_response_values: dict[str, float] | None  # type: ignore[assignment]
+    gaps: dict[str, float] | None  # type: ignore[assignment]
+    relative_gaps: dict[str, float | None] | None  # type: ignore[assignment]
+    error_bound: float | None  # type: ignore[assignment]
+    estimate: Estimate | None = None
     algorithm: Algorithm
     episodes: int
     steps: int
@@ -50,9 +71,9 @@ class RunResult(Certified):
     training_seconds: float
     players: dict[str, PlayerReport]
     curve: list[CurvePoint]
-    best_checkpoint: CurvePoint | None
+    best_checkpoint: CurvePoint | None  # of those with an exact gap
     nash_regret: float | None  # Def. 11, each point's gap standing for the episodes before it
-    estimated_gap: float | None
+    estimated_gap: float | None  # by the learner's own model, if it keeps one
     lemma_episode_length: int | None  # what Lemma 1 asks for
     backend: str | None  # None where no LLM could be asked
     llm_lost: bool  # an outage left the run learning from traces alone
@@ -64,6 +85,11 @@ class RunResult(Certified):
     def policy(self) -> PolicyTable | None:
         """None in a result that was read back from JSON."""
         return self._policy
+
+    @property
+    def machines(self) -> dict[str, RewardMachine]:
+        """The machine of each player that has one."""
+        return {name: each.machine for name, each in self.players.items() if each.machine}
 
     def attachments(self) -> dict[str, bytes]:
         return {"policy": self._policy.to_bytes()} if self._policy else {}

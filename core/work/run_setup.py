@@ -1,13 +1,17 @@
 """Put together the learner that a run asks for, giving it only what its method may know."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from kibitz.core.advice.advisor import Advisor
 from kibitz.core.advice.transcript import Exchange
+from kibitz.core.games.catalogue import resolve
 from kibitz.core.games.common import BaseGame, Player
+from kibitz.core.games.environments.environment import Environment
 from kibitz.core.games.model import GameModel
 from kibitz.core.hypotheses.hypothesis import Hypothesis
 from kibitz.core.inference.options import IN_TRAINING
+from kibitz.core.learners.environment_world import EnvironmentWorld
 from kibitz.core.learners.fixed_machines import FixedMachines, has_held
 from kibitz.core.learners.interfaces import Agent, Beliefs, Learner, World
 from kibitz.core.learners.q_agent import QAgent
@@ -17,6 +21,13 @@ from kibitz.core.work.algorithms import METHODS
 from kibitz.core.work.context import Context
 from kibitz.core.work.llm import open_advisor
 from kibitz.core.work.run_request import RunRequest
+
+Arena = GameModel | Environment
+
+
+def arena_of(request: RunRequest) -> Arena:
+    game = request.game
+    return game if isinstance(game, Environment) else resolve(game).compile()
 
 
 def open_advisors(
@@ -36,12 +47,31 @@ def open_advisors(
             transcripts.get(player.name, ()),
             player.name,
         )
-        for player in game.players
-        if options and player.task and player.machine
+        for player in request.players_with_tasks
+        if options and player.task
     }
 
 
-def build_learner(request: RunRequest, model: GameModel, advisors: dict[str, Advisor]) -> Learner:
+def build_learner(
+    request: RunRequest,
+    arena: Arena,
+    advisors: dict[str, Advisor],
+    saved: dict[str, Any] | None = None,
+) -> Learner:
+    """With `saved`, a learner's snapshot, it carries on from there."""
+    if isinstance(arena, Environment):
+        world = EnvironmentWorld(arena, request.seed)
+        if saved:  # An agent's tables are laid out for the states and labels met so far.
+            world.restore(saved["world"])
+        learner = _learner_in(world, request, arena.game, advisors)
+    else:
+        learner = _learner_on(arena, request, advisors)
+    if saved:
+        learner.restore(saved)
+    return learner
+
+
+def _learner_on(model: GameModel, request: RunRequest, advisors: dict[str, Advisor]) -> Learner:
     method, game = METHODS[request.algorithm], model.game
     if request.gradient == "exact":
         from kibitz.core.learners.policy_gradient.exact import ExactPolicyGradient
@@ -52,9 +82,14 @@ def build_learner(request: RunRequest, model: GameModel, advisors: dict[str, Adv
 
         memory = fixed_beliefs(request, game).beside
         return Maddpg(model, memory, request.seed, request.alpha, request.epsilon)
-    world = SimulatedWorld(model, request.seed)
+    return _learner_in(SimulatedWorld(model, request.seed), request, game, advisors)
+
+
+def _learner_in(
+    world: World, request: RunRequest, game: BaseGame, advisors: dict[str, Advisor]
+) -> Learner:
     agent = _agent(request, world)
-    if method.memory == "learned":
+    if METHODS[request.algorithm].memory == "learned":
         students = [_student(request, game, player, advisors) for player in game.players]
         return StochQRM(world, agent, students)
     return FixedMachines(world, agent, fixed_beliefs(request, game))
@@ -77,7 +112,7 @@ def _agent(request: RunRequest, world: World) -> Agent:
 def _student(
     request: RunRequest, game: BaseGame, player: Player, advisors: dict[str, Advisor]
 ) -> Student | None:
-    if player.machine is None:
+    if player not in request.players_with_tasks:
         return None
     seen, given = game.seen_by(player), request.given_advice.get(player.name)
     hypothesis = Hypothesis(seen, [given] if given else [], advisors.get(player.name), IN_TRAINING)

@@ -1,0 +1,111 @@
+"""A user's environment as a world: Algorithm 2 in Python, around the agent's own kernels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kibitz.core.automata.guards import Label
+from kibitz.core.games.environments.counting import Counts
+from kibitz.core.games.environments.environment import Environment
+from kibitz.core.games.environments.stepping import Stepper
+from kibitz.core.learners.draws import random_integer, seeded_stream
+from kibitz.core.learners.episodes import Episode, Tally, close_episode
+from kibitz.core.learners.interfaces import Agent, Beliefs
+
+_SEEDS = 2**31  # Any generator takes a seed below this.
+
+
+class EnvironmentWorld:
+    """Each episode has a seed of its own, so nothing in the environment needs saving."""
+
+    def __init__(self, environment: Environment, seed: int) -> None:
+        game, players = environment.game, len(environment.agents)
+        self.actions = tuple(map(len, environment.actions))
+        self.gamma, self.episode_length = game.gamma, game.episode_length
+        self.episode = Episode.blank(game.episode_length, players)
+        self.tally, self.stream = Tally.blank(players), seeded_stream(seed)
+        self.counts = Counts(players)
+        self._environment, self._stepper = environment, Stepper(environment)
+        # Writing one number through a memoryview takes a third of the time that NumPy does.
+        self._cells: Any = Episode._make(array.data for array in self.episode)
+
+    @property
+    def states(self) -> int:
+        """A power of two, so that tables are seldom copied."""
+        return 1 << max(6, (len(self._stepper.states) - 1).bit_length())
+
+    @property
+    def state_names(self) -> Sequence[str]:
+        return tuple(self._stepper.states)
+
+    @property
+    def alphabet(self) -> Sequence[Label]:
+        return tuple(self._stepper.alphabet)
+
+    def play(self, agent: Agent, beliefs: Beliefs, episodes: int, watch: bool) -> bool:
+        contradicted = False
+        for _ in range(min(episodes, self._prepare(agent))):
+            length = self._play_episode(agent, beliefs)
+            contradicted = close_episode(self.episode, length, agent.memory, self.gamma, self.tally)
+            self._ready_for -= 1
+            if (watch and contradicted) or self._ready_for == 0:
+                break
+        return contradicted
+
+    def _play_episode(self, agent: Agent, beliefs: Beliefs) -> int:
+        """Gives its length."""
+        stepper, episode, cells, stream = self._stepper, self.episode, self._cells, self.stream
+        act, update = agent.kernels.act, agent.kernels.update
+        state = cells.states[0] = stepper.reset(random_integer(stream) % _SEEDS)
+        self.counts.starts[state] += 1
+        if state >= self._room:
+            self._prepare(agent)
+        for t in range(self.episode_length):
+            joint = cells.actions[t] = act(self._tables, episode, t, stream)
+            reached, letter, over, cut = stepper.step(joint)
+            self.counts.add((state, joint, reached, letter), stepper.step_rewards)
+            state = cells.states[t + 1] = reached
+            cells.letters[t], cells.over[t + 1] = letter, over
+            for player, finished in enumerate(stepper.finished):
+                cells.task_rewards[t, player] = stepper.task_rewards[player]
+                cells.step_rewards[t, player] = stepper.step_rewards[player]
+                cells.finished[t + 1, player] = finished
+            if letter >= self._successor.shape[1]:
+                self._take_up_new_letter(agent, beliefs, t)
+            elif state >= self._room:
+                self._prepare(agent)
+            cells.memories[t + 1] = self._successor[cells.memories[t], letter]
+            if cut:  # An agent knows the last step by the length of `actions`.
+                episode = episode._replace(actions=episode.actions[: t + 1])
+            update(self._tables, episode, t, stream)
+            if over or cut:
+                break
+        return t + 1
+
+    def _prepare(self, agent: Agent) -> int:
+        self._tables, self._ready_for = agent.prepare(self.tally.episodes)
+        self._room, self._successor = self.states, agent.memory.successor.data
+        return self._ready_for
+
+    def _take_up_new_letter(self, agent: Agent, beliefs: Beliefs, steps: int) -> None:
+        """It can lead to new memories, and so number the old ones afresh."""
+        agent.adopt(beliefs)
+        self._prepare(agent)
+        cells = self._cells
+        for t in range(steps):
+            cells.memories[t + 1] = self._successor[cells.memories[t], cells.letters[t]]
+
+    def snapshot(self) -> dict[str, Any]:
+        return {
+            "stream": self.stream,
+            "tally": list(self.tally),
+            "states": self._stepper.states,
+            "alphabet": [sorted(label) for label in self.alphabet],
+            "counts": self.counts.snapshot(),
+        }
+
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        self.stream[:] = snapshot["stream"]
+        self.tally.counts[:], self.tally.returns[:] = snapshot["tally"]
+        alphabet = [frozenset(label) for label in snapshot["alphabet"]]
+        self._stepper = Stepper(self._environment, snapshot["states"], alphabet)
+        self.counts.restore(snapshot["counts"])
