@@ -1,5 +1,6 @@
 """Values, best responses and the Nash gap of a policy (Def. 3), for any number of players."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.equilibria.induced import NOBODY, induce
 from kibitz.core.equilibria.product import Product, Profile, join
-from kibitz.core.equilibria.pushing import push_values
+from kibitz.core.equilibria.pushing import push_chance, push_values
 from kibitz.core.equilibria.solver import TOLERANCE, Solver
 from kibitz.core.equilibria.viewpoints import Viewpoint, viewpoints
 from kibitz.core.games.model import GameModel
@@ -92,15 +93,15 @@ class Evaluation:
         """The chance that the player's machine ever ends."""
         view = self._views[player]
         finished = np.broadcast_to(view.product.tasks.finished[:, player, None], view.product.shape)
-        return _chance_of(view.product, view.chain, finished)
+        return _chance_of(view.product, view.profile, finished, lambda: view.chain)
 
     def no_row_chance(self) -> float:
         """The chance that play ever goes on from a state for which the profile has no row."""
-        product = self.product
-        wanted = (self.profile.rows == NO_ROW) & ~product.ended
-        if wanted[0, product.dynamics.start_states].all():
-            return 1.0
-        return _chance_of(product, Solver(induce(product, self.profile, NOBODY)), wanted)
+        product, profile = self.product, self.profile
+        wanted = (profile.rows == NO_ROW) & ~product.ended
+        return _chance_of(
+            product, profile, wanted, lambda: Solver(induce(product, profile, NOBODY))
+        )
 
     def _at_start(self, worths: list[Worth]) -> tuple[list[float], float]:
         values = [self.product.at_start(each.values) for each in worths]
@@ -115,6 +116,15 @@ class Evaluation:
         return Worth(values[view.lump], actions[view.lump], found.error)
 
 
-def _chance_of(product: Product, chain: Solver, wanted: Bools) -> float:
-    nodes = chain.process.nodes
-    return min(product.at_start(product.spread(nodes, chain.chance_of(wanted.ravel()[nodes]))), 1.0)
+def _chance_of(
+    product: Product, profile: Profile, wanted: Bools, make_chain: Callable[[], Solver]
+) -> float:
+    if not wanted.any():
+        return 0.0
+    chance = push_chance(product, profile, wanted)
+    if chance is None:
+        chain = make_chain()
+        nodes = chain.process.nodes
+        chance = product.at_start(product.spread(nodes, chain.chance_of(wanted.ravel()[nodes])))
+    # Past these digits there is only rounding, which would make certainty read 0.9999999999999999.
+    return round(chance, 12)

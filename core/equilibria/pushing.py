@@ -17,37 +17,59 @@ from kibitz.core.equilibria.product import Product, Profile
 from kibitz.core.games.memory import Tasks
 from kibitz.core.games.model import Dynamics
 
+_CHANCE_TOLERANCE = 1e-6
+_NOTHING_LEFT = 1e-15
+
 
 class _Flow(NamedTuple):
     left: Floats  # [product state]: not pushed yet
     is_listed: Bools  # [product state]
     listed: Ints  # the product states that any has reached
     earned: Floats  # [player]
+    stops: Bools  # [product state]: what gets there goes no further
+
+
+class _Pushed(NamedTuple):
+    earned: list[float]
+    stopped: float
+    left: float
 
 
 def push_values(
     product: Product, profile: Profile, tolerance: float
 ) -> tuple[list[float], float] | None:
     """Each player's value and a bound on the error, or None where solving would be quicker."""
-    dynamics, size = product.dynamics, profile.rows.size
     most_value = product.reward_scale / (1 - product.gamma)
-    budget = product.outcomes // 4
-    rounding = budget * sys.float_info.epsilon
+    rounding = _budget(product) * sys.float_info.epsilon
     enough = tolerance * min(1.0, product.reward_scale) / most_value - rounding
     if enough <= 0:
         return None
-    flow = _Flow(
-        np.zeros(size),
-        np.zeros(size, bool),
-        np.empty(size, np.int32),
-        np.zeros(len(product.players)),
-    )
-    starts = dynamics.start_states
+    earned, _, left = _follow(product, profile, product.gamma, product.ended, enough)
+    return (earned, (left + rounding) * most_value) if left <= enough else None
+
+
+def push_chance(product: Product, profile: Profile, wanted: Bools) -> float | None:
+    """The chance of ever being in a `wanted` [memory, state], or None if too much stays in play."""
+    _, stopped, left = _follow(product, profile, 1.0, wanted, _NOTHING_LEFT)
+    return stopped if left <= _CHANCE_TOLERANCE else None
+
+
+def _budget(product: Product) -> int:
+    """The outcomes to follow before giving up: a small share of what solving costs."""
+    return product.outcomes // 4
+
+
+def _follow(
+    product: Product, profile: Profile, gamma: float, stops: Bools, enough: float
+) -> _Pushed:
+    dynamics, size, starts = product.dynamics, profile.rows.size, product.dynamics.start_states
+    earned, listed = np.zeros(len(product.players)), np.empty(size, np.int32)
+    flow = _Flow(np.zeros(size), np.zeros(size, bool), listed, earned, stops.flatten())
     flow.left[starts], flow.is_listed[starts] = dynamics.start_probabilities, True
-    flow.listed[: len(starts)] = starts
-    mix = JointPlay.empty(dynamics)
-    left = _push(dynamics, product.tasks, product.gamma, profile, enough, budget, mix, flow)
-    return (flow.earned.tolist(), (left + rounding) * most_value) if left <= enough else None
+    listed[: len(starts)] = starts
+    mix, budget = JointPlay.empty(dynamics), _budget(product)
+    stopped, left = _push(dynamics, product.tasks, gamma, profile, enough, budget, mix, flow)
+    return _Pushed(earned.tolist(), stopped, left)
 
 
 @hot_kernel
@@ -60,8 +82,9 @@ def _push(
     budget: int,
     mix: JointPlay,
     flow: _Flow,
-) -> float:
-    """Push until `enough` is left or `budget` outcomes have been followed. Gives what is left."""
+) -> tuple[float, float]:
+    """Push until `enough` is left or the budget is spent. Gives what stopped, and what is left."""
+    stopped = 0.0
     states, count, left = len(dynamics.terminal), len(dynamics.start_states), 1.0
     while left > enough and budget > 0:
         least, position = left / count / 8, 0
@@ -72,7 +95,8 @@ def _push(
                 continue
             flow.left[here] = 0.0
             memory, state = divmod(here, states)
-            if tasks.over[memory]:
+            stopped += amount * flow.stops[here]
+            if flow.stops[here] or tasks.over[memory]:
                 continue
             row, outcomes = profile.rows[memory, state], dynamics.first_outcome[state]
             for index in range(
@@ -95,4 +119,4 @@ def _push(
         left = 0.0
         for position in range(count):
             left += flow.left[flow.listed[position]]
-    return left
+    return stopped, left

@@ -14,7 +14,7 @@ from kibitz.core.equilibria.product import play_at, profile_on
 def best_response_play(evaluation: Evaluation, player: int) -> Floats:
     """[playable state, action]: the profile's play, with one player switched to a best response.
 
-    The player keeps as much of its own mix as is optimal, so an equilibrium is left as it is.
+    The player keeps as much of its own mix as is optimal, so that it strays no more than it must.
     """
     product, profile, nodes = evaluation.product, evaluation.profile, evaluation.product.playable
     play, own = play_at(product, profile, nodes), product.actions_of(player)
