@@ -4,7 +4,7 @@ import json
 import math
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
@@ -211,6 +211,8 @@ def _path(job: Job | str) -> str:
 
 def _plain(value: Any) -> object:
     """What JSON can hold of a NumPy value or a range."""
+    if not isinstance(value, Iterable) and not hasattr(value, "tolist"):
+        raise InputError(f"{value!r:.80} exists only in this process")
     return value.tolist() if hasattr(value, "tolist") else list(value)
 
 

@@ -14,6 +14,7 @@ from kibitz.core.work.inputs import with_files_read
 if TYPE_CHECKING:
     from kibitz.core.automata.machines import DFA, RewardMachine
     from kibitz.core.automata.traces import Trace, TraceSet
+    from kibitz.core.games.environments.environment import Environment
     from kibitz.core.games.files import GameSource
     from kibitz.core.games.policy import Policy, PolicyTable
     from kibitz.core.work.algorithms import Algorithm
@@ -61,7 +62,7 @@ class Calls:
 
     def train(
         self,
-        game: GameSource,
+        game: GameSource | Environment,
         *,
         algorithm: Algorithm | None = None,
         episodes: int | None = None,
@@ -117,7 +118,7 @@ class Calls:
 
     def compare(
         self,
-        game: GameSource,
+        game: GameSource | Environment,
         arms: Mapping[str, Document],
         seeds: Iterable[int],
         *,

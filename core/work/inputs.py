@@ -6,13 +6,14 @@ Python and the command line do this. The service never does: a request names no 
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from kibitz.core.automata.formats.sources import reading
 from kibitz.core.automata.machines import DFA, RewardMachine
 from kibitz.core.errors import InputError
 
 _PATH = str | PathLike
+_INSTALLED = "env:"  # before the name of an environment's entry point
 
 
 def with_files_read(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -24,15 +25,28 @@ def with_files_read(fields: Mapping[str, Any]) -> dict[str, Any]:
     if "game" not in read:
         return read | ({"advice": _dfas(read["advice"])} if "advice" in read else {})
 
-    from kibitz.core.games import catalogue, files
+    from kibitz.core.games import files
 
-    if read["game"] not in catalogue.names():
-        read["game"] = files.load_game(read["game"])
+    read["game"] = _game(read["game"])
     if isinstance(read.get("policy"), _PATH):
         read["policy"] = files.read_policy(read["policy"])
     if isinstance(arms := read.get("arms"), Mapping):
         read["arms"] = {name: _arm(name, arm, read["game"]) for name, arm in arms.items()}
     return _with_automata(read, read["game"])
+
+
+def _game(game: Any) -> Any:
+    from kibitz.core.games import catalogue, files
+    from kibitz.core.games.common import BaseGame
+    from kibitz.core.games.environments.installed import is_environment
+
+    if isinstance(game, str) and game.startswith(_INSTALLED):
+        return {"kind": "environment", "name": game.removeprefix(_INSTALLED)}
+    if is_environment(game) or game in catalogue.names():
+        return game
+    if not isinstance(game, _PATH | Mapping | BaseGame):
+        raise InputError("game: give a name, a file or a game; wrap an env in kibitz.Environment")
+    return files.load_game(cast(files.GameSource, game))
 
 
 def _dfas(advice: Any) -> Any:
@@ -105,6 +119,7 @@ def _for_the_only_player(field: str, automaton: object, game: Any) -> dict[str, 
 
 
 def _players(game: Any) -> list[str]:
-    from kibitz.core.games.catalogue import resolve
+    from kibitz.core.games.environments.installed import load_environment, rules_of
 
-    return [player.name for player in resolve(game).players]
+    rules = rules_of(load_environment(game.get("name", "")) if isinstance(game, dict) else game)
+    return [player.name for player in rules.players]

@@ -10,7 +10,8 @@ import typer
 from kibitz.core.errors import InputError
 
 Game = Annotated[
-    str, typer.Argument(help="A bundled game (see `kibitz games`), or a JSON or YAML file.")
+    str,
+    typer.Argument(help="A bundled game (see `kibitz games`), a JSON or YAML file, or env:NAME."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 Server = Annotated[

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from kibitz.core.work.certificate import Certified
     from kibitz.core.work.conversion import ComparisonResult, Outcome
     from kibitz.core.work.dfa import DfaResult
-    from kibitz.core.work.experiment_result import ExperimentResult, Summary
+    from kibitz.core.work.experiment_result import EpisodesToGap, ExperimentResult, Summary
     from kibitz.core.work.inference import InferenceResult
-    from kibitz.core.work.run_result import PlayerReport, RunResult
+    from kibitz.core.work.run_result import Estimate, PlayerReport, RunResult
 
 _MOST_EDGES = 60
 
@@ -28,7 +28,19 @@ def describe_run(result: RunResult) -> Iterator[str]:
     for name, player in result.players.items():
         yield from _player(name, player)
     yield ""
-    yield from _certificate(result)
+    yield from _estimate(result.estimate) if result.estimate else _certificate(result)
+
+
+def _estimate(estimate: Estimate) -> Iterator[str]:
+    rows = [
+        (name, _figure(value), _figure(estimate.response_values[name]))
+        for name, value in estimate.values.items()
+    ]
+    yield from table([("player", "mean return", "with a response"), *rows])
+    yield (
+        f"There is no exact Nash gap. Play suggests at least {estimate.gap_lower_bound:.4f}, "
+        f"with a standard error of {estimate.standard_error:.4f}."
+    )
 
 
 def _player(name: str, player: PlayerReport) -> Iterator[str]:
@@ -109,17 +121,19 @@ def describe_experiment(result: ExperimentResult) -> Iterator[str]:
 
 
 def _arm(summary: Summary) -> tuple[str, str, str, str]:
-    gap, until = summary.nash_gap, summary.episodes_to_gap
-    median, low, high = (
-        "never" if episodes is None else f"{episodes:,.0f}"
-        for episodes in (until.median, until.low, until.high)
-    )
+    gap, until = summary.nash_gap or summary.gap_lower_bound, summary.episodes_to_gap
+    bound = "" if summary.nash_gap else "estimated: at least "
     return (
-        f"{gap.median:.4f} ({gap.low:.4f} to {gap.high:.4f})",
-        f"{until.reached} of {summary.runs}",
-        f"{median} ({low} to {high})" if until.reached else "never",
+        f"{bound}{gap.median:.4f} ({gap.low:.4f} to {gap.high:.4f})" if gap else "-",
+        f"{until.reached} of {summary.runs}" if until else "-",
+        _episodes(until) if until and until.reached else "-",
         f"{summary.queries_used.median:g}",
     )
+
+
+def _episodes(until: EpisodesToGap) -> str:
+    figures = (until.median, until.low, until.high)
+    return "{} ({} to {})".format(*("never" if n is None else f"{n:,.0f}" for n in figures))
 
 
 def describe_comparison(result: ComparisonResult) -> Iterator[str]:

@@ -15,14 +15,19 @@ if TYPE_CHECKING:
     from kibitz.core.automata.machines import DFA, RewardMachine
     from kibitz.core.automata.traces import Trace
     from kibitz.core.errors import InputError, KibitzError
+    from kibitz.core.games.environments.environment import Environment
+    from kibitz.core.games.environments.game_env import GameEnv as GameEnv
+    from kibitz.core.games.environments.wrappers import with_machine_states as with_machine_states
     from kibitz.core.games.files import load_game, load_policy, save_policy
     from kibitz.core.work.calls import advise, analyse, compare, diff, infer, train
     from kibitz.core.work.local_hypothesis import Hypothesis
     from kibitz.service.client import Client
 
+# GameEnv and with_machine_states are left out, as they need the extra `pettingzoo`.
 __all__ = [
     "DFA",
     "Client",
+    "Environment",
     "Hypothesis",
     "InputError",
     "KibitzError",
@@ -48,6 +53,9 @@ _MODULES = {
     "core.automata.machines": ("DFA", "RewardMachine"),
     "core.automata.traces": ("Trace",),
     "core.errors": ("InputError", "KibitzError"),
+    "core.games.environments.environment": ("Environment",),
+    "core.games.environments.game_env": ("GameEnv",),
+    "core.games.environments.wrappers": ("with_machine_states",),
     "core.games.files": ("load_game", "load_policy", "save_policy"),
     "core.work.calls": ("advise", "analyse", "compare", "diff", "infer", "train"),
     "core.work.local_hypothesis": ("Hypothesis",),
