@@ -6,6 +6,7 @@ import numpy as np
 
 from kibitz.core.automata.machines import RewardMachine
 from kibitz.core.automata.traces import ENDED, GOES_ON, UNKNOWN, TraceSet
+from kibitz.core.games.catalogue import load_game
 
 
 def machine_of(propositions, edges, terminal=()):
@@ -35,7 +36,7 @@ def random_machine(rng, states, letters=5, paid=0.5):
 
 
 def ordered_task(needs):
-    """Do every part, each after the parts that it `needs`. The last one pays 1 and ends the task."""
+    """Do every part, each after the parts that it `needs`. The last pays 1 and ends the task."""
     parts = sorted(needs)
     edges = []
     for size in range(len(parts)):
@@ -87,3 +88,21 @@ def sparse_logs(rng, machine, count=600, longest=1000, empty=0.9, irrelevant=("x
     chances = [empty] + [(1 - empty) / (len(labels) - 1)] * (len(labels) - 1)
     letters = rng.choice(len(labels), size=(count, longest), p=chances)
     return logs(machine, labels, letters, np.full(count, longest))
+
+
+def random_play(rng, name, count):
+    """The first player's true machine, and its logs when all players move at random."""
+    game = load_game(name)
+    model = game.compile()
+    moves, player = model.dynamics, game.players[0]
+    chance_before = np.append(0, np.cumsum(moves.probability))
+    state = rng.choice(moves.start_states, size=count, p=moves.start_probabilities)
+    letters = np.empty((count, game.episode_length), np.int32)
+    for step in range(game.episode_length):
+        action = rng.integers(moves.first_outcome.shape[1] - 1, size=count)
+        first, end = moves.first_outcome[state, action], moves.first_outcome[state, action + 1]
+        drawn = np.searchsorted(chance_before, chance_before[first] + rng.random(count), "right")
+        outcome = np.clip(drawn - 1, first, end - 1)
+        letters[:, step], state = moves.letter[outcome], moves.successor[outcome]
+    labels = [label & set(game.seen_by(player)) for label in model.alphabet]
+    return player.machine, logs(player.machine, labels, letters, np.full(count, letters.shape[1]))

@@ -11,11 +11,12 @@ from kibitz.core.automata.machines import DFA, RewardMachine
 from kibitz.core.automata.minimisation import matching_states
 from kibitz.core.automata.replay import NOWHERE, mistaken_steps, refuting_steps
 from kibitz.core.automata.traces import TraceSet
-from kibitz.core.inference.contradictions import refuse_contradictions
+from kibitz.core.inference.budget import Budget
+from kibitz.core.inference.leaderboard import Finding, Leaderboard
+from kibitz.core.inference.obedience import breach
 from kibitz.core.inference.options import SearchOptions
-from kibitz.core.inference.sample import Sample
-from kibitz.core.inference.search import Finding, find_machine
-from kibitz.core.inference.tree import PrefixTree
+from kibitz.core.inference.problem import Problem
+from kibitz.core.inference.search import Search
 
 
 class AdviceSource(Protocol):
@@ -55,7 +56,7 @@ class Hypothesis:
         propositions: Iterable[str] = (),
         advice: Iterable[DFA] = (),
         advisor: AdviceSource | None = None,
-        options: SearchOptions = SearchOptions(),  # noqa: B008 (it is immutable)
+        options: SearchOptions = SearchOptions(),
     ) -> None:
         self.given_advice = tuple(advice)
         self.advisor = advisor
@@ -78,9 +79,8 @@ class Hypothesis:
         before, tolerance = self.machine, self.options.tolerance
         counterexamples = np.flatnonzero(mistaken_steps(before, traces, tolerance) != NOWHERE)
         seen = self.sample + traces if len(self.sample) else traces
-        sample = Sample.of(seen, tolerance)
-        tree = PrefixTree.of(sample)
-        refuse_contradictions(sample, tree, earlier=len(self.sample))
+        # A machine that fits all the traces shows that they do not contradict.
+        problem = Problem.of(seen, self.options, len(self.sample)) if len(counterexamples) else None
         refuted = [
             index
             for index, dfa in enumerate(self.given_advice)
@@ -89,13 +89,28 @@ class Hypothesis:
         advice = tuple(dfa for index, dfa in enumerate(self.given_advice) if index not in refuted)
         if not advice and self.advisor and (advised := self.advisor.advise(seen, tolerance)):
             advice = (advised,)
-        if len(counterexamples):
-            named = (name for dfa in advice for name in dfa.propositions)
-            names = tuple(dict.fromkeys((*before.propositions, *seen.propositions, *named)))
-            self.finding = find_machine(sample, tree, names, advice, self.options, report)
-            self.version += 1
+        unchecked = advice if not self.version else [d for d in advice if d not in self.advice]
+        if problem or breach(unchecked, before):
+            self.finding = self._infer(seen, problem, advice, report)
+            self.version += self.machine is not before
         self.sample, self.advice, self.refuted = seen, advice, refuted
         return Revision(counterexamples.tolist(), self.version, before, self.machine)
+
+    def _infer(
+        self,
+        seen: TraceSet,
+        problem: Problem | None,
+        advice: tuple[DFA, ...],
+        report: Callable[[Finding], None] | None,
+    ) -> Finding:
+        options, baselines = self.options, [dfa.baseline for dfa in advice]
+        if problem is None or not np.isin(baselines, problem.sample.payments.amounts).all():
+            problem = Problem.of(seen, options, len(self.sample), baselines)
+        named = (name for dfa in advice for name in dfa.propositions)
+        names = tuple(dict.fromkeys((*self.machine.propositions, *seen.propositions, *named)))
+        seconds = options.time_limit and options.time_limit - problem.seconds
+        with Budget(seconds, options.conflict_limit) as budget:
+            return Search(Leaderboard(problem, names, advice, report), self.finding, budget).run()
 
     def snapshot(self) -> dict[str, Any]:
         """All that `observe` has changed, for `archive.pack`. An advisor keeps its own state."""

@@ -3,11 +3,47 @@
 import numpy as np
 
 from kibitz.core.arrays import Bools, Ints
-from kibitz.core.automata.traces import ENDED
+from kibitz.core.automata.traces import ENDED, GOES_ON
 from kibitz.core.compiled import hot_kernel
-from kibitz.core.inference.tree import CHILD, ENDING, HIGH, LETTER, LOW, NONE, SIBLING, disagrees
+from kibitz.core.inference.budget import Budget
+from kibitz.core.inference.sample import Sample
+from kibitz.core.inference.tree import (
+    CHILD,
+    ENDING,
+    HIGH,
+    LETTER,
+    LOW,
+    NONE,
+    SIBLING,
+    WEIGHT,
+    disagrees,
+)
 
 _MOST_PAIRS = 4096  # compared below two nodes, before they are taken to agree
+_COMPARISONS_PER_CONFLICT = 500
+
+
+def find_clique(sample: Sample, candidates: int, wanted: int, budget: Budget) -> Ints:
+    """Nodes that pairwise differ and are not terminal, from among the heaviest. The root is first.
+
+    That holds once the machine whose initial state is terminal has been ruled out.
+    """
+    nodes = sample.tree.nodes
+    weights = nodes[:, WEIGHT] * (nodes[:, CHILD] != NONE)
+    if sample.has_terminal:
+        weights *= nodes[:, ENDING] == GOES_ON
+    lighter = np.cumsum(np.bincount(weights[1:], minlength=1))
+    least = max(int(np.searchsorted(lighter, lighter[-1] - candidates)), 1)
+    heavy = np.flatnonzero(weights >= least)
+    rest = heavy[np.argsort(-weights[heavy], kind="stable")[:candidates]].astype(np.int32)
+    clique = [0]
+    while len(clique) < wanted and not budget.alarm[0]:
+        budget.worked += len(rest) / _COMPARISONS_PER_CONFLICT
+        rest = rest[must_differ(nodes, np.array(clique[-1:], np.int32), rest)[0]]
+        if not len(rest):
+            break
+        clique.append(int(rest[0]))
+    return np.array(clique, np.int32)
 
 
 def must_differ(nodes: Ints, some: Ints, others: Ints) -> Bools:

@@ -1,64 +1,93 @@
-"""Name two traces that no machine can both fit."""
+"""Traces that no machine can both fit: name two of them, or set the fewer aside."""
+
+from collections import Counter
 
 import numpy as np
 
+from kibitz.core.arrays import Bools, Longs
 from kibitz.core.automata.machines import Table
 from kibitz.core.automata.replay import NOWHERE
 from kibitz.core.automata.traces import ENDED, GOES_ON
 from kibitz.core.errors import InputError
 from kibitz.core.inference.sample import Sample
-from kibitz.core.inference.tree import NONE, PrefixTree
+from kibitz.core.inference.tree import NONE
 
 
 class ContradictionError(InputError):
     """Two traces have the same labels up to a step, and then differ in reward or ending."""
 
 
-def finished_machine(letters: int) -> Table:
-    """The machine whose only state is terminal."""
-    return Table(np.zeros((1, letters), np.int32), np.zeros((1, letters)), np.ones(1, bool))
+def agreeing_part(sample: Sample, most_wrong: int, earlier: int = 0) -> Sample:
+    """The sample without its contradictions, if leaving out `most_wrong` traces is enough.
 
-
-def refuse_contradictions(sample: Sample, tree: PrefixTree, earlier: int = 0) -> None:
-    """The first `earlier` traces, in the order given, came in earlier batches."""
-
-    def name(trace: int) -> str:
-        index = int(sample.given_at[trace])
-        return f"stored trace {index}" if index < earlier else f"trace {index - earlier}"
-
-    traces = sample.traces
-    if not tree.consistent:
-        step = int(tree.clashes[tree.clashes != NONE].min())
-        trace = int(np.argmax(tree.clashes == step))
-        pair = sorted(
-            (trace, _opponent(sample, tree, trace, step)), key=sample.given_at.__getitem__
-        )
-        first, second = (name(each) for each in pair)
-        cause = _cause(sample, *(int(traces.offsets[each]) + step for each in pair))
-        premise = "" if sample.idle_amount is None else ", not counting empty labels"
+    The first `earlier` traces, in the order given, came in earlier batches.
+    """
+    contradiction = _clash(sample, earlier) or _over_before_it_starts(sample, earlier)
+    if not contradiction:
+        return sample
+    if not most_wrong:
         raise ContradictionError(
-            f"{first} and {second} contradict each other at step {step} (counting from 0"
-            f"{premise}): their labels are the same so far, but {cause}. Log the proposition that "
-            "tells them apart, or set max_wrong_traces"
+            f"{contradiction}. Log the proposition that tells them apart, or set max_wrong_traces"
         )
-    over_at_once = (np.diff(traces.offsets) == 0) & (traces.endings == ENDED)
-    if over_at_once.any():
-        unfinished = sample.mistakes(finished_machine(len(traces.alphabet))) != NOWHERE
-        if unfinished.any():
-            raise ContradictionError(
-                f"{name(int(over_at_once.argmax()))} and {name(int(unfinished.argmax()))} "
-                "contradict each other at step 0: the first is empty and terminal, so the task "
-                "is over before it starts, but in the second it is not"
-            )
+    kept = majority(sample, most_wrong)
+    if kept is None:
+        raise ContradictionError(
+            f"{contradiction}. Setting aside the fewer traces at each such step would take more "
+            f"than max_wrong_traces ({most_wrong})"
+        )
+    return kept
 
 
-def _opponent(sample: Sample, tree: PrefixTree, trace: int, step: int) -> int:
-    at = sample.traces.offsets[trace] + step
+def majority(sample: Sample, most_wrong: int) -> Sample | None:
+    """Leave out the fewer traces at each step where some disagree, unless they are too many."""
+    total = len(sample.traces)
+    if (_over_at_once(sample)).any():
+        sample = sample.select(np.flatnonzero(~_over_at_once(sample)))
+    while not sample.tree.consistent and total - len(sample.traces) <= most_wrong:
+        sample = sample.select(np.flatnonzero(~_outvoted(sample)))
+    return sample if total - len(sample.traces) <= most_wrong else None
+
+
+def _outvoted(sample: Sample) -> Bools:
+    tree, outvoted = sample.tree, np.zeros(len(sample.traces), bool)
+    clashing = np.flatnonzero(tree.clashes != NONE)
+    disputed = tree.node_of_step[sample.traces.offsets[clashing] + tree.clashes[clashing]]
+    steps = np.flatnonzero(np.isin(tree.node_of_step, disputed))
+    steps = steps[np.argsort(tree.node_of_step[steps], kind="stable")]
+    for voters in np.split(steps, np.flatnonzero(np.diff(tree.node_of_step[steps])) + 1):
+        voters = voters[~outvoted[sample.trace_of(voters)]]
+        facts = (each[voters].tolist() for each in (*sample.ranges, sample.step_endings))
+        claims = list(zip(*facts, strict=True))
+        for claim, _ in Counter(claims).most_common():
+            opposed = _opposed(sample, voters, voters[claims.index(claim)])
+            if opposed.any():
+                outvoted[sample.trace_of(voters[opposed])] = True
+                break
+    return outvoted
+
+
+def _opposed(sample: Sample, steps: Longs, step: int) -> Bools:
     (low, high), endings = sample.ranges, sample.step_endings
-    others = np.flatnonzero(tree.node_of_step == tree.node_of_step[at])
-    differs = (low[others] > high[at]) | (high[others] < low[at])
-    differs |= endings[others] + endings[at] == ENDED + GOES_ON
-    return int(np.searchsorted(sample.traces.offsets, others[differs.argmax()], side="right")) - 1
+    paid_otherwise = (low[steps] > high[step]) | (high[steps] < low[step])
+    opposed: Bools = paid_otherwise | (endings[steps] + endings[step] == ENDED + GOES_ON)
+    return opposed
+
+
+def _clash(sample: Sample, earlier: int) -> str | None:
+    tree, offsets = sample.tree, sample.traces.offsets
+    if tree.consistent:
+        return None
+    depth = int(tree.clashes[tree.clashes != NONE].min())
+    step = int(offsets[np.argmax(tree.clashes == depth)]) + depth
+    others = np.flatnonzero(tree.node_of_step == tree.node_of_step[step])
+    steps = np.array([step, others[_opposed(sample, others, step).argmax()]])
+    steps = steps[np.argsort(sample.given_at[sample.trace_of(steps)])]
+    first, second = (_name(sample, trace, earlier) for trace in sample.trace_of(steps))
+    premise = "" if sample.idle_amount is None else ", without the empty labels"
+    return (
+        f"{first} and {second} contradict each other at step {depth} (counting from 0{premise}): "
+        f"their labels are the same so far, but {_cause(sample, *steps)}"
+    )
 
 
 def _cause(sample: Sample, first: int, second: int) -> str:
@@ -70,3 +99,29 @@ def _cause(sample: Sample, first: int, second: int) -> str:
         )
     ends, goes_on = ("first", "second")[:: 1 if sample.step_endings[first] == ENDED else -1]
     return f"the task ends there in the {ends} and goes on in the {goes_on}"
+
+
+def _over_at_once(sample: Sample) -> Bools:
+    over: Bools = (np.diff(sample.traces.offsets) == 0) & (sample.traces.endings == ENDED)
+    return over
+
+
+def _over_before_it_starts(sample: Sample, earlier: int) -> str | None:
+    over = _over_at_once(sample)
+    if not over.any():
+        return None
+    shape = (1, len(sample.traces.alphabet))
+    finished = Table(np.zeros(shape, np.int32), np.zeros(shape), np.ones(1, bool))
+    unfinished = sample.mistakes(finished) != NOWHERE
+    if not unfinished.any():
+        return None
+    first, second = (_name(sample, int(each.argmax()), earlier) for each in (over, unfinished))
+    return (
+        f"{first} and {second} contradict each other at step 0: the first is empty and terminal, "
+        "so the task is over before it starts, but in the second it is not"
+    )
+
+
+def _name(sample: Sample, trace: int, earlier: int) -> str:
+    index = int(sample.given_at[trace])
+    return f"stored trace {index}" if index < earlier else f"trace {index - earlier}"

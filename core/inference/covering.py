@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 
+import numpy as np
+
 from kibitz.core.arrays import Bools
-from kibitz.core.automata.machines import Table
-from kibitz.core.inference.drafts import END, Alphabet, Draft, Rule
+from kibitz.core.automata.machines import RewardMachine, Table
+from kibitz.core.inference.drafts import END, FINISHED, Alphabet, Draft, Rule
+from kibitz.core.inference.sample import Sample, steps_taken
 
 _Outcome = tuple[int, float]
 
@@ -12,7 +15,7 @@ _Outcome = tuple[int, float]
 def cover(table: Table, used: Bools, alphabet: Alphabet) -> Draft:
     """A draft that agrees with the table wherever `used`. The rest goes as the guards fall."""
     if table.marked[0]:
-        return Draft(())
+        return FINISHED
     targets = [END if terminal else state for state, terminal in enumerate(table.marked.tolist())]
     empty = sum(1 << letter for letter, label in enumerate(alphabet.labels) if not label)
     rows = []
@@ -26,6 +29,20 @@ def cover(table: Table, used: Bools, alphabet: Alphabet) -> Draft:
         rules = _decision_list(groups, otherwise, alphabet.letter_sets)
         rows.append(rules if otherwise == (state, 0.0) else [*rules, Rule((), *otherwise)])
     return Draft.reachable_part(rows)
+
+
+def cover_as_used(table: Table, sample: Sample, alphabet: Alphabet) -> Draft:
+    """A draft that agrees with the table on the edges that the sample takes."""
+    used = steps_taken(table.successor, sample.traces) > 0
+    if sample.idle_amount is not None:
+        used[:, 0] = True
+    return cover(table, used, alphabet)
+
+
+def draft_of(machine: RewardMachine, alphabet: Alphabet) -> Draft:
+    """A draft that agrees with the machine on the alphabet."""
+    table = machine.table(alphabet.labels)
+    return cover(table, np.ones(table.successor.shape, bool), alphabet)
 
 
 def _decision_list(groups: dict[_Outcome, int], otherwise: _Outcome, sets: list[int]) -> list[Rule]:

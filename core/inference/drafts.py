@@ -14,6 +14,10 @@ from kibitz.core.automata.machines import RewardMachine, Table
 END = -1
 """The target of a rule that ends the task."""
 
+# What a rule adds to a machine's length, beside one for each literal. A rule with no literal acts
+# on the empty label, which few tasks do.
+EDGE_LENGTH, CATCH_ALL_LENGTH = 2, 6
+
 
 @dataclass(frozen=True)
 class Alphabet:
@@ -84,9 +88,11 @@ class Draft:
         return len(self.rules) + self.has_terminal
 
     @cached_property
-    def rank(self) -> tuple[int, int]:
-        """Lower is better: the fewest states, and then the least to read."""
-        return self.states, sum(2 + len(rule.literals) for row in self.rules for rule in row)
+    def length(self) -> int:
+        """How much there is to read."""
+        guards = (rule.literals for row in self.rules for rule in row)
+        lengths = (EDGE_LENGTH + len(guard) if guard else CATCH_ALL_LENGTH for guard in guards)
+        return sum(lengths)
 
     def table(self, alphabet: Alphabet) -> Table:
         """The terminal state, if there is one, comes last."""
@@ -124,3 +130,9 @@ class Draft:
                 "transitions": transitions,
             }
         )
+
+
+BLANK = Draft(((),))
+"""One state, which never pays."""
+FINISHED = Draft(())
+"""One state, which is terminal."""

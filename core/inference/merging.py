@@ -12,6 +12,7 @@ from kibitz.core.arrays import Bools, Ints, Longs
 from kibitz.core.automata.machines import Table
 from kibitz.core.automata.traces import ENDED
 from kibitz.core.compiled import hot_kernel
+from kibitz.core.inference.budget import Budget
 from kibitz.core.inference.sample import Sample
 from kibitz.core.inference.tree import (
     CHILD,
@@ -22,11 +23,11 @@ from kibitz.core.inference.tree import (
     NONE,
     SIBLING,
     WEIGHT,
-    PrefixTree,
     disagrees,
 )
 
 _CLASH = -1
+_NODES_PER_CONFLICT = 1_000
 _MOST_CELLS = 50_000_000
 
 
@@ -40,10 +41,9 @@ class _Work(NamedTuple):
     counts: Longs  # blue edges and changes
 
 
-def merge_states(
-    sample: Sample, tree: PrefixTree, most_states: int, alarm: Ints
-) -> tuple[Table, Bools] | None:
+def merge_states(sample: Sample, most_states: int, budget: Budget) -> tuple[Table, Bools] | None:
     """A fitting machine and the cells of its table that traces use, unless it is too large."""
+    tree = sample.tree
     size, letters = len(tree.nodes), len(sample.traces.alphabet)
     rows = min(most_states - sample.has_terminal, size, _MOST_CELLS // max(letters, 1))
     if rows < 1:
@@ -58,7 +58,8 @@ def merge_states(
         np.empty((6 * size, 3), np.int32),
         np.zeros(2, np.int64),
     )
-    states = _merge(work, sample.payments.zero, alarm)
+    states = _merge(work, sample.payments.zero, budget.alarm)
+    budget.worked += 5 + size / _NODES_PER_CONFLICT
     return _tabulate(sample, work, states) if states else None
 
 

@@ -17,6 +17,12 @@ class SearchOptions(Schema):
         ge=0,
         description="A limit that needs no clock: SAT conflicts, or as much work of other kinds.",
     )
+    patience: int | None = Field(
+        None,
+        ge=0,
+        description="Do without the proof: stop once this much work, for each state above the "
+        "lower bound, has found no smaller machine.",
+    )
     max_states: int | None = Field(None, ge=1, description="Fail rather than return more states.")
     tolerance: float = Field(
         0.0, ge=0, description="How far a logged reward may be from the machine's."
@@ -35,5 +41,5 @@ class SearchOptions(Schema):
         return self
 
 
-IN_TRAINING = SearchOptions(time_limit=None, conflict_limit=2_000)
+IN_TRAINING = SearchOptions(time_limit=None, conflict_limit=30_000, patience=400)
 """For the many small searches of a training run, which must repeat exactly."""

@@ -12,7 +12,9 @@ from kibitz.core.arrays import Bools, Ints, Longs
 from kibitz.core.automata.machines import Table
 from kibitz.core.automata.replay import first_mistakes
 from kibitz.core.automata.traces import ENDED, GOES_ON, UNKNOWN, TraceSet
+from kibitz.core.compiled import hot_kernel
 from kibitz.core.inference.payments import Payments
+from kibitz.core.inference.tree import PrefixTree
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Sample:
         return bool((self.traces.endings == ENDED).any())
 
     @cached_property
+    def tree(self) -> PrefixTree:
+        return PrefixTree.of(self.traces, *self.ranges, self.step_endings)
+
+    @cached_property
     def step_endings(self) -> NDArray[np.int8]:
         """[step]: whether the step ended the task. One did not if a later step is paid."""
         traces, (low, high) = self.traces, self.ranges
@@ -65,8 +71,9 @@ class Sample:
         if not traces.alphabet or traces.alphabet[0]:
             return None
         idle: Bools = traces.letters == 0
-        low, high = self.ranges[0][idle].max(), self.ranges[1][idle].min()
-        if low > high or (self.step_endings[idle] == ENDED).any():
+        low = self.ranges[0].max(where=idle, initial=0)
+        high = self.ranges[1].min(where=idle, initial=len(self.payments.amounts) - 1)
+        if low > high or (idle & (self.step_endings == ENDED)).any():
             return None
         kept = np.flatnonzero(~idle)
         offsets = np.searchsorted(kept, traces.offsets)
@@ -77,10 +84,36 @@ class Sample:
         amount = int(self.payments.plainest(low, high))
         return Sample(_reordered(busy, order), self.given_at[order], self.payments, amount)
 
+    def trace_of(self, steps: Longs) -> Longs:
+        return np.searchsorted(self.traces.offsets, steps, side="right") - 1
+
     def select(self, chosen: Longs) -> "Sample":
         """The traces at these ascending positions."""
         traces = _reordered(self.traces, chosen)
         return Sample(traces, self.given_at[chosen], self.payments, self.idle_amount)
+
+
+def steps_taken(successor: Ints, traces: TraceSet) -> Longs:
+    """[state, letter]: how many steps take each edge of a table."""
+    counts = np.zeros(successor.shape, np.int64)
+    _count_steps(successor, traces.letters, traces.offsets, counts)
+    return counts
+
+
+@hot_kernel
+def _count_steps(successor: Ints, letters: Ints, offsets: Longs, counts: Longs) -> None:
+    for trace in range(len(offsets) - 1):
+        state = 0
+        for step in range(offsets[trace], offsets[trace + 1]):
+            counts[state, letters[step]] += 1
+            state = successor[state, letters[step]]
+
+
+def spans(starts: Longs, offsets: Longs) -> Longs:
+    """Consecutive positions from each start, laid end to end at `offsets`."""
+    steps = np.repeat(starts - offsets[:-1], np.diff(offsets))
+    steps += np.arange(len(steps))
+    return steps
 
 
 def _canonical_order(traces: TraceSet) -> Longs:
@@ -97,8 +130,7 @@ def _reordered(traces: TraceSet, chosen: Longs) -> TraceSet:
     """`TraceSet.select`, but keeping the whole alphabet, so that letters keep their meaning."""
     starts, lengths = traces.offsets[chosen], np.diff(traces.offsets)[chosen]
     offsets = np.concatenate([[0], np.cumsum(lengths)])
-    steps = np.repeat(starts - offsets[:-1], lengths)
-    steps += np.arange(len(steps))
+    steps = spans(starts, offsets)
     return TraceSet(
         traces.alphabet,
         traces.letters[steps],

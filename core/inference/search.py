@@ -1,49 +1,132 @@
-"""The anytime search for the smallest machine that fits."""
+"""The anytime search for the smallest machine that fits.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+State merging and annealing find machines, and may assume what they like. Cliques and SAT prove
+bounds, and assume nothing. They take turns, each round longer than the last, until the two meet.
+"""
 
-from kibitz.core.automata.machines import DFA, RewardMachine
-from kibitz.core.automata.replay import NOWHERE
-from kibitz.core.errors import KibitzError
+from itertools import count
+
+import numpy as np
+
+from kibitz.core.automata.machines import Table
 from kibitz.core.inference.budget import Budget
-from kibitz.core.inference.contradictions import finished_machine
-from kibitz.core.inference.covering import cover
-from kibitz.core.inference.drafts import Alphabet, Draft
+from kibitz.core.inference.chains import Chains
+from kibitz.core.inference.cliques import find_clique
+from kibitz.core.inference.covering import cover, cover_as_used
+from kibitz.core.inference.drafts import BLANK, FINISHED
+from kibitz.core.inference.leaderboard import Finding, Leaderboard
+from kibitz.core.inference.local_search import MOST_STATES
 from kibitz.core.inference.merging import merge_states
-from kibitz.core.inference.options import SearchOptions
-from kibitz.core.inference.sample import Sample
-from kibitz.core.inference.tree import PrefixTree
+from kibitz.core.inference.proving import Prover
+from kibitz.core.inference.subsets import bound_despite_wrong_traces, consensus_machines
 from kibitz.core.limits import MACHINE_STATES
 
-
-@dataclass(frozen=True)
-class Finding:
-    machine: RewardMachine
-    lower_bound: int = 1
-    advised_bound: int = 1
+_FIRST_EFFORT, _GROWTH = 150.0, 1.5
+_CHANGES_PER_EFFORT, _MOST_CHANGES = 15, 150_000
+_CLIQUE_ROUNDS, _MOST_CANDIDATES = 4, 20_000
 
 
-def find_machine(
-    sample: Sample,
-    tree: PrefixTree,
-    propositions: tuple[str, ...],
-    advice: Sequence[DFA],
-    options: SearchOptions,
-    report: Callable[[Finding], None] | None = None,
-) -> Finding:
-    alphabet = Alphabet(propositions, sample.traces.alphabet)
-    finished = finished_machine(len(alphabet.labels))
-    if sample.has_terminal and (sample.mistakes(finished) == NOWHERE).all():
-        return Finding(Draft(()).machine(alphabet))
-    views = [(sample, tree)]
-    if (busy := sample.without_idle_steps()) and (busy_tree := PrefixTree.of(busy)).consistent:
-        views.insert(0, (busy, busy_tree))
-    with Budget(options.time_limit, options.conflict_limit) as budget:
-        merged = [merge_states(*view, MACHINE_STATES.value, budget.alarm) for view in views]
-    drafts = [cover(*each, alphabet) for each in merged if each]
-    if not drafts:
-        raise KibitzError("no machine was found")
-    best = min(drafts, key=lambda draft: draft.rank)
-    assert (sample.mistakes(best.table(alphabet)) == NOWHERE).all()
-    return Finding(best.machine(alphabet))
+class Search:
+    def __init__(self, board: Leaderboard, previous: Finding, budget: Budget) -> None:
+        """`previous` was found for some of these traces. Its bound holds, and its machine helps."""
+        self.board, self.problem, self.budget = board, board.problem, budget
+        self.most_wrong, self.patience = (
+            board.problem.options.max_wrong_traces,
+            board.problem.options.patience,
+        )
+        self.chains = Chains(board, previous.machine, budget)
+        self._clique = np.zeros(1, np.int32)
+        self._provers: dict[bool, Prover] = {}  # by whether it minds the advice
+        board.raise_bounds(previous.lower_bound)
+
+    def run(self) -> Finding:
+        self._merge()
+        effort, stale = _FIRST_EFFORT, 0
+        for turn in count():
+            leader = self.board.best
+            self._bound(turn)
+            if self._over:
+                break
+            self._anneal(effort / (1 + stale / 8))
+            if self.most_wrong:
+                self._seek_consensus(turn)
+            self.board.impose_advice()
+            for advised in (False, True) if self.board.dfas else (False,):
+                self._prove(effort if self.patience is None else effort / 4, advised)
+            stale = stale + 1 if self.board.best is leader else 0
+            effort *= _GROWTH
+        self.board.impose_advice()
+        self.chains.polish()
+        return self.board.finding()
+
+    @property
+    def _over(self) -> bool:
+        board = self.board
+        if board.proven or not self.budget.left:
+            return True
+        if self.patience is None or board.states_to_beat > board.most_states:
+            return False
+        gap = max(board.states_to_beat - board.advised_bound, 1)
+        return self.budget.worked >= self.chains.level_since + gap * self.patience
+
+    def _merge(self) -> None:
+        """Get a first machine. This goes on past the limits, hastily, since one is needed."""
+        board = self.board
+        board.offer(BLANK)
+        if self.problem.sample.has_terminal:
+            board.offer(FINISHED)
+        for view in self.problem.views:
+            most = board.fitting.states - 1 if board.fitting else MACHINE_STATES.value
+            usable = view.tree.consistent and not (board.fitting and self.budget.alarm[0])
+            if usable and (merged := merge_states(view, most, self.budget)):
+                board.offer(cover(*merged, board.logged))
+
+    def _bound(self, turn: int) -> None:
+        sample, wanted = self.problem.sample, self.board.unadvised_to_beat
+        if self.board.lower_bound >= wanted or turn >= _CLIQUE_ROUNDS:
+            return
+        if not self.most_wrong:
+            candidates = min(8 * 4**turn * wanted, _MOST_CANDIDATES)
+            clique = find_clique(sample, candidates, wanted - sample.has_terminal, self.budget)
+            if len(clique) > len(self._clique):
+                self._clique, self._provers = clique, {}
+            self.board.raise_bounds(len(self._clique) + sample.has_terminal)
+        elif turn == _CLIQUE_ROUNDS - 1:
+            bound = bound_despite_wrong_traces(sample, self.most_wrong, wanted, self.budget)
+            self.board.raise_bounds(bound)
+
+    def _anneal(self, effort: float) -> None:
+        stop = self.budget.worked + effort
+        while (
+            self.board.lower_bound <= MOST_STATES and self.budget.worked < stop and not self._over
+        ):
+            self.chains.run_next(min(int(effort * _CHANGES_PER_EFFORT), _MOST_CHANGES))
+
+    def _seek_consensus(self, turn: int) -> None:
+        limits = (self.most_wrong, self.board.states_to_beat, turn, self.budget)
+        for view in self.problem.views:
+            for merged in consensus_machines(view, *limits):
+                self.board.offer(cover(*merged, self.board.logged))
+
+    def _prove(self, effort: float, advised: bool) -> None:
+        board = self.board
+        advice = board.advice if advised else board.no_advice
+        if advised not in self._provers or self._provers[advised].advice is not advice:
+            self._provers[advised] = Prover(
+                self.problem.sample, advice, self._clique, self.most_wrong
+            )
+        prover = self._provers[advised]
+        if advised:
+            table = prover.advance(board.advised_bound, board.states_to_beat, effort, self.budget)
+            board.raise_bounds(advised=prover.states)
+        else:
+            table = prover.advance(board.lower_bound, board.unadvised_to_beat, effort, self.budget)
+            board.raise_bounds(prover.states)
+        if table:
+            self._offer_table(table, advised)
+
+    def _offer_table(self, table: Table, advised: bool) -> None:
+        alphabet = self.board.alphabet if advised else self.board.logged
+        self.board.offer(cover_as_used(table, self.problem.sample, alphabet))
+        if advised:  # Obeying the advice may take edges that no trace does.
+            self.board.offer(cover(table, np.ones(table.reward.shape, bool), alphabet))

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.core.arrays import Ints, Longs
-from kibitz.core.automata.traces import UNKNOWN
+from kibitz.core.automata.traces import UNKNOWN, TraceSet
 from kibitz.core.compiled import hot_kernel
-from kibitz.core.inference.sample import Sample
 
 NONE = -1
 # A node's columns. Node 0 is the root; any other also stands for the edge that leads to it.
@@ -22,12 +21,12 @@ class PrefixTree(NamedTuple):
     clashes: Ints  # [trace]: its first step that contradicts an earlier trace, or NONE
 
     @classmethod
-    def of(cls, sample: Sample) -> "PrefixTree":
-        traces = sample.traces
+    def of(cls, traces: TraceSet, low: Ints, high: Ints, endings: NDArray[np.int8]) -> "PrefixTree":
+        """From sorted traces, with each step's range of amounts and its ending."""
         nodes = np.empty((len(traces.letters) + 1, COLUMNS), np.int32)
         node_of_step, clashes = np.empty_like(traces.letters), np.empty(len(traces), np.int32)
         path = np.empty(np.diff(traces.offsets).max(initial=0) + 1, np.int32)
-        steps = (traces.letters, *sample.ranges, sample.step_endings, traces.offsets)
+        steps = (traces.letters, low, high, endings, traces.offsets)
         size = _grow(*steps, nodes, node_of_step, clashes, path)
         return cls(nodes[:size], node_of_step, clashes)
 
