@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kibitz.core.automata.traces import TraceSet
 from kibitz.core.errors import KibitzError
-from kibitz.core.games.catalogue import resolve
+from kibitz.core.games.environments.installed import rules_of
 from kibitz.core.work.context import Context
 from kibitz.core.work.experiment_request import ExperimentRequest
 from kibitz.core.work.experiment_result import ExperimentResult, RunOutcome, SharedAdvice
@@ -78,7 +78,7 @@ def _share_advice(
 
 def _ask(run: RunRequest, context: Context) -> dict[str, SharedAdvice]:
     answers = {}
-    for player, advisor in open_advisors(run, resolve(run.game), context, {}).items():
+    for player, advisor in open_advisors(run, rules_of(run.game), context, {}).items():
         dfa = advisor.advise(TraceSet.of())
         if advisor.lost:
             cause = advisor.transcript[-1].problem

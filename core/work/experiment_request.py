@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from kibitz.core.errors import InputError
-from kibitz.core.games.catalogue import GameChoice
 from kibitz.core.games.common import refuse_repeats
+from kibitz.core.games.environments.installed import GameOrEnvironment
 from kibitz.core.limits import EXPERIMENT_POINTS, EXPERIMENT_RUNS
 from kibitz.core.schema import Schema
 from kibitz.core.work.run_curve import next_point
@@ -29,7 +29,7 @@ Arm = Annotated[dict[str, Any], AfterValidator(_makes_a_run)]
 
 
 class ExperimentRequest(Schema):
-    game: GameChoice
+    game: GameOrEnvironment
     arms: dict[Annotated[str, Field(min_length=1, max_length=200)], Arm] = Field(
         min_length=1, description="By name, the options of a run without `game` and `seed`."
     )

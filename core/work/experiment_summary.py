@@ -8,7 +8,7 @@ import numpy as np
 
 from kibitz.core.arrays import Longs
 from kibitz.core.errors import KibitzError
-from kibitz.core.games.catalogue import resolve
+from kibitz.core.games.environments.installed import rules_of
 from kibitz.core.schema import Notice
 from kibitz.core.work.context import versions
 from kibitz.core.work.experiment_request import ExperimentRequest
@@ -53,7 +53,7 @@ def summarise(
         cause = first.error or first.status
         raise KibitzError(f"no run succeeded; {first.arm!r} with seed {first.seed}: {cause}")
     return ExperimentResult(
-        game=resolve(request.game).name,
+        game=rules_of(request.game).name,
         seeds=request.seeds,
         target_gap=request.target,
         arms=arms,

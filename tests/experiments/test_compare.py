@@ -6,6 +6,7 @@ import time
 import psutil
 import pytest
 
+from kibitz.core.games.environments.environment import Environment
 from kibitz.core.work.context import Context
 from kibitz.core.work.experiment import ExperimentRequest, compare
 from kibitz.core.work.run import RunRequest, train
@@ -42,6 +43,17 @@ def test_a_run_that_fails_costs_no_other():
     result = compare(ExperimentRequest(game="factory", arms=arms, seeds=[0]), workers=1)
     assert "no reply" in result.arms["no model"].runs[0].error
     assert [arm.summary is None for arm in result.arms.values()] == [True, False]
+
+
+@pytest.mark.slow
+def test_an_environment_made_in_a_notebook_reaches_the_workers():
+    gymnasium = pytest.importorskip("gymnasium")
+    lake = gymnasium.make("FrozenLake-v1", is_slippery=False)
+    game = Environment(lake, lambda cell, info: ["goal"] * (cell == 15), ["goal"])
+    request = ExperimentRequest(game=game, arms={"a": {"episodes": 10}}, seeds=[0, 1])
+    together, alone = (compare(request, workers=count).arms["a"] for count in (2, 1))
+    assert [run.curve for run in together.runs] == [run.curve for run in alone.runs]
+    assert (together.summary.runs, together.summary.nash_gap) == (2, None)
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""MADDPG: actors that see the state, and central critics that see every action too."""
