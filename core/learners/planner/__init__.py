@@ -1,0 +1,1 @@
+"""`stochq-plan`: learn the game from play, plan on what was learned, and explore on purpose."""

@@ -1,0 +1,190 @@
+"""The rule by which the players explore together. Each episode is of one of three kinds.
+
+A *survey* goes to the nearest pair that is owed a try. A *tour* tests one player's machine by
+going from label to label. A *rehearsal* follows the plan.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kibitz.core.arrays import Bools, Floats, Ints, Longs
+from kibitz.core.compiled import hot_kernel
+from kibitz.core.games.memory import Tasks
+from kibitz.core.learners.draws import Stream, draw, random_integer, uniform
+from kibitz.core.learners.episodes import Episode
+from kibitz.core.learners.planner.experience import TRIES, Experience, begin, record
+from kibitz.core.learners.planner.guides import ADVICE, MACHINE, PROPOSITIONS, ROWS_END, Guides
+from kibitz.core.learners.planner.routes import (
+    NO_MOVE,
+    SEARCHED,
+    Goal,
+    Router,
+    find_route,
+    follow_route,
+    forget_route,
+)
+from kibitz.core.learners.simulation import Simulator, play_episodes
+
+SURVEY, REHEARSAL, TOUR = range(3)  # A tour for player p is of the kind TOUR + p.
+CURSOR_FIELDS = 6
+_KIND, _MACHINE_ROW, _ADVICE_ROW, _ON_A_LEG, _RESTING, _PURPOSE = range(CURSOR_FIELDS)
+_UNADVISED = -1
+_HEEDING = 0.7  # the share of tours that follow advice; the others can refute it
+_RARE_LEGS = 0.25
+_TREMBLE = 0.03
+_SLOTS_SEARCHED_A_STEP = 64  # on average, where searches fail
+
+
+class Explorer(NamedTuple):
+    experience: Experience
+    owed: Longs  # [slot, joint action]: tries
+    play: Floats  # [memory, slot, action]: the plan's
+    first_actions: int
+    kinds: Floats  # [kind]: the chance of an episode of that kind
+    guides: Guides
+    read: Longs  # [memory, letter]: how often, under these machines
+    successor: Ints  # [memory, letter]
+    avoided: Bools  # [kind, memory]
+    has_task: Bools  # [player]
+    router: Router
+    leg: Bools  # [letter]: those that end the tour's present leg
+    cursor: Longs
+
+
+@hot_kernel
+def explore(
+    simulator: Simulator, explorer: Explorer, memory: Tasks, episodes: int, watch: bool
+) -> bool:
+    return play_episodes(simulator, explorer, memory, episodes, watch, act, update)
+
+
+@hot_kernel
+def act(explorer: Explorer, episode: Episode, t: int, stream: Stream) -> int:
+    if t == 0:
+        begin(explorer.experience, episode.states[0])
+        _choose_kind(explorer, stream)
+    slot, memory = explorer.experience.slot_of[episode.states[t]], episode.memories[t]
+    joint = follow_route(explorer.router, slot)
+    if joint == NO_MOVE and explorer.cursor[_KIND] == REHEARSAL:
+        joint = _planned(explorer, slot, memory, stream)
+    elif joint == NO_MOVE:
+        joint = _set_out(explorer, slot, memory, stream)
+    return _least_tried(explorer.experience.pairs[slot], stream) if joint == NO_MOVE else joint
+
+
+@hot_kernel
+def update(explorer: Explorer, episode: Episode, t: int, stream: Stream) -> None:
+    cursor, letter = explorer.cursor, episode.letters[t]
+    tasks = finished = 0
+    for player in range(len(explorer.has_task)):
+        tasks += explorer.has_task[player]
+        finished += episode.finished[t + 1, player]
+    record(explorer.experience, episode, t, 0 < tasks == finished)
+    explorer.owed[explorer.experience.slot_of[episode.states[t]], episode.actions[t]] -= 1
+    explorer.read[episode.memories[t], letter] += 1
+    if cursor[_KIND] < TOUR:
+        return
+    for field in (_MACHINE_ROW, _ADVICE_ROW):
+        if cursor[field] != _UNADVISED:
+            cursor[field] = explorer.guides.successor[cursor[field], letter]
+    if episode.finished[t + 1, cursor[_KIND] - TOUR]:
+        cursor[_KIND] = SURVEY
+    if explorer.leg[letter] or cursor[_KIND] == SURVEY:
+        cursor[_ON_A_LEG] = False
+        forget_route(explorer.router)
+
+
+@hot_kernel
+def _choose_kind(explorer: Explorer, stream: Stream) -> None:
+    cursor = explorer.cursor
+    forget_route(explorer.router)
+    cursor[_KIND], cursor[_ON_A_LEG], cursor[_RESTING] = draw(explorer.kinds, stream), False, 0
+    if cursor[_KIND] >= TOUR:
+        first_row = explorer.guides.first_row[cursor[_KIND] - TOUR]
+        cursor[_MACHINE_ROW] = first_row[MACHINE]
+        cursor[_ADVICE_ROW] = first_row[ADVICE] if uniform(stream) < _HEEDING else _UNADVISED
+        cursor[_PURPOSE] = random_integer(stream) % 4
+
+
+@hot_kernel
+def _planned(explorer: Explorer, slot: int, memory: int, stream: Stream) -> int:
+    if slot >= explorer.play.shape[1] or uniform(stream) < _TREMBLE:
+        return NO_MOVE
+    play, rows = explorer.play[memory, slot], explorer.first_actions
+    first = draw(play[:rows], stream)
+    if play[first] == 0:
+        return NO_MOVE
+    if rows == len(play):
+        return first
+    return first * (len(play) - rows) + draw(play[rows:], stream)
+
+
+@hot_kernel
+def _set_out(explorer: Explorer, slot: int, memory: int, stream: Stream) -> int:
+    """The first joint action of a new route. After a search that fails, the next one waits."""
+    cursor, router = explorer.cursor, explorer.router
+    if cursor[_RESTING] > 0:
+        cursor[_RESTING] -= 1
+        return NO_MOVE
+    touring = cursor[_KIND] >= TOUR
+    if touring and not cursor[_ON_A_LEG]:
+        _choose_leg(explorer, memory, stream)
+    avoided = explorer.avoided[cursor[_KIND]]
+    goal = Goal(touring, explorer.owed, explorer.leg, explorer.successor, avoided)
+    for lucky in (False, True):
+        find_route(router, explorer.experience, goal, slot, memory, lucky, stream)
+        joint = follow_route(router, slot)
+        if joint != NO_MOVE:
+            return joint
+    cursor[_RESTING] = router.marks[SEARCHED] // _SLOTS_SEARCHED_A_STEP
+    if touring:
+        cursor[_ON_A_LEG], cursor[_RESTING] = False, min(cursor[_RESTING], 3)
+    return NO_MOVE
+
+
+@hot_kernel
+def _choose_leg(explorer: Explorer, memory: int, stream: Stream) -> None:
+    """Head for what the advice or the machine says comes next, or for something to try them by."""
+    cursor, guides = explorer.cursor, explorer.guides
+    cursor[_ON_A_LEG] = True
+    if cursor[_ADVICE_ROW] != _UNADVISED and _head_for(explorer, cursor[_ADVICE_ROW]):
+        return
+    if random_integer(stream) % 4 < cursor[_PURPOSE] and _head_for(explorer, cursor[_MACHINE_ROW]):
+        return
+    first_row = guides.first_row[cursor[_KIND] - TOUR]
+    propositions = first_row[ROWS_END] - first_row[PROPOSITIONS]
+    if propositions and uniform(stream) > _RARE_LEGS:
+        row = first_row[PROPOSITIONS] + random_integer(stream) % propositions
+        if _head_for(explorer, row):
+            return
+    _head_for_a_rare_letter(explorer.read[memory], explorer.leg, stream)
+
+
+@hot_kernel
+def _head_for(explorer: Explorer, row: int) -> bool:
+    some = False
+    for letter in range(len(explorer.leg)):
+        explorer.leg[letter] = explorer.guides.letters[row, letter]
+        some |= explorer.leg[letter]
+    return some
+
+
+@hot_kernel
+def _head_for_a_rare_letter(read: Longs, leg: Bools, stream: Stream) -> None:
+    """Any that this memory has read less than the median of its letters, roughly."""
+    most = read[random_integer(stream) % len(read)] if len(read) else 0
+    for _ in range(2 if len(read) else 0):
+        most = min(most, read[random_integer(stream) % len(read)])
+    for letter in range(len(leg)):
+        leg[letter] = read[letter] <= most
+
+
+@hot_kernel
+def _least_tried(pairs: Longs, stream: Stream) -> int:
+    chosen, fewest = 0, np.inf
+    for joint in range(len(pairs)):
+        tries = pairs[joint, TRIES] + uniform(stream)
+        if tries < fewest:
+            chosen, fewest = joint, tries
+    return chosen

@@ -1,0 +1,69 @@
+"""The letters that a test of a player's task can head for."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kibitz.core.arrays import Bools, Ints
+from kibitz.core.automata.guards import Label
+from kibitz.core.automata.machines import DFA, RewardMachine, Table
+from kibitz.core.games.memory import NO_TASK
+from kibitz.core.learners.interfaces import Beliefs
+
+MACHINE, ADVICE, PROPOSITIONS, ROWS_END = range(4)
+_NO_ADVICE = DFA(propositions=(), initial="h0", transitions=())
+
+
+class Guides(NamedTuple):
+    """Each player has a row for each state of its machine, then for each of its advice, then for
+    each proposition that it sees."""
+
+    first_row: Ints  # [player, MACHINE, ADVICE, PROPOSITIONS or ROWS_END]
+    letters: Bools  # [row, letter]: it leads toward a reward, toward acceptance, or makes it true
+    successor: Ints  # [row, letter]: for a state, the next one's row
+
+
+def guides_for(beliefs: Beliefs, alphabet: Sequence[Label], heard: Bools) -> Guides:
+    """Only the letters that were `heard` in play count."""
+    letters, successors, first_rows, rows = [], [], [], 0
+    for believed, advised in zip(beliefs.machines, beliefs.advice, strict=True):
+        machine = believed or NO_TASK
+        own, advice = machine.table(alphabet), (advised or _NO_ADVICE).table(alphabet)
+        holding = _holding(machine, alphabet) & heard
+        accepting = advice.marked[advice.successor] & ~advice.marked[:, None]
+        letters += [
+            _toward(own, _payoffs(own) & heard, heard),
+            _toward(advice, accepting & heard, heard) & ~advice.marked[:, None],
+            holding,
+        ]
+        first_rows.append(rows + np.cumsum([0, len(own.marked), len(advice.marked), len(holding)]))
+        successors += [own.successor + rows, advice.successor + first_rows[-1][ADVICE], holding]
+        rows = first_rows[-1][ROWS_END]
+    return Guides(
+        np.array(first_rows, np.int32), np.vstack(letters), np.vstack(successors).astype(np.int32)
+    )
+
+
+def _holding(machine: RewardMachine, alphabet: Sequence[Label]) -> Bools:
+    """[proposition, letter]"""
+    truths = [[name in label for label in alphabet] for name in machine.propositions]
+    return np.array(truths, bool).reshape(len(truths), len(alphabet))
+
+
+def _payoffs(machine: Table) -> Bools:
+    """[state, letter]: the steps that pay, or with none, those that cost or end the task."""
+    ends = machine.marked[machine.successor] & ~machine.marked[:, None]
+    paying: Bools = machine.reward > 0
+    return paying if paying.any() else ends | (machine.reward < 0)
+
+
+def _toward(table: Table, wanted: Bools, heard: Bools) -> Bools:
+    """[state, letter]: it begins a shortest word that ends with a `wanted` step."""
+    toward = wanted.copy()
+    while True:
+        near = toward.any(axis=1)
+        nearing = near[table.successor] & heard & ~near[:, None]
+        if not nearing.any():
+            return toward
+        toward |= nearing

@@ -1,0 +1,105 @@
+"""Shortest routes through the part of the game that play has shown."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kibitz.core.arrays import Bools, Ints, Longs
+from kibitz.core.compiled import hot_kernel
+from kibitz.core.learners.draws import Stream, random_integer
+from kibitz.core.learners.planner.experience import (
+    END,
+    FIRST,
+    LETTER,
+    NEXT,
+    SUCCESSOR,
+    Experience,
+)
+
+NO_MOVE = -1
+TREE_COLUMNS = 6
+_SLOT, _MEMORY, _PARENT, _JOINT, _ONWARD, _SEEN = range(TREE_COLUMNS)
+_POSITION, SEARCHED = range(2)
+
+
+class Router(NamedTuple):
+    """The tree of the last search, which holds the route that is being followed."""
+
+    tree: Ints  # [position, column], but the column _SEEN is by slot
+    marks: Longs  # the position on the route, and how many slots the last search took
+
+
+class Goal(NamedTuple):
+    """A route ends with a pair that is owed a try, or else with one of the `letters`."""
+
+    by_letter: bool
+    owed: Longs  # [slot, joint action]
+    letters: Bools  # [letter]
+    successor: Ints  # [memory, letter]
+    avoided: Bools  # [memory]: no route passes through it
+
+
+@hot_kernel
+def forget_route(router: Router) -> None:
+    router.marks[_POSITION] = NO_MOVE
+
+
+@hot_kernel
+def follow_route(router: Router, slot: int) -> int:
+    """The route's next joint action, or NO_MOVE if it has ended or chance has led off it."""
+    position = router.marks[_POSITION]
+    if position == NO_MOVE or router.tree[position, _SLOT] != slot:
+        return NO_MOVE
+    router.marks[_POSITION] = router.tree[position, _ONWARD]
+    return int(router.tree[position, _JOINT])
+
+
+@hot_kernel
+def find_route(
+    router: Router,
+    experience: Experience,
+    goal: Goal,
+    slot: int,
+    memory: int,
+    lucky: bool,
+    stream: Stream,
+) -> None:
+    """Search breadth first, by each pair's usual outcome or, if `lucky`, by any that it has had."""
+    tree, outcomes, joints = router.tree, experience.outcomes, experience.pairs.shape[1]
+    tree[0, _SLOT], tree[0, _MEMORY], tree[0, _PARENT], tree[slot, _SEEN] = slot, memory, NO_MOVE, 1
+    position, count, last = 0, 1, NO_MOVE
+    while position < count and last == NO_MOVE:
+        slot, memory = tree[position, _SLOT], tree[position, _MEMORY]
+        joint = random_integer(stream) % joints
+        for _ in range(joints):
+            joint = joint + 1 if joint + 1 < joints else 0
+            if not goal.by_letter and goal.owed[slot, joint] > 0:
+                last = joint
+            outcome = experience.pairs[slot, joint, FIRST]
+            while outcome != END and last == NO_MOVE:
+                reached, letter = outcomes[outcome, SUCCESSOR], outcomes[outcome, LETTER]
+                after = goal.successor[memory, letter]
+                if goal.by_letter and goal.letters[letter]:
+                    last = joint
+                elif not (tree[reached, _SEEN] or goal.avoided[after]):
+                    tree[count, _SLOT], tree[count, _MEMORY] = reached, after
+                    tree[count, _PARENT], tree[count, _JOINT] = position, joint
+                    tree[reached, _SEEN], count = 1, count + 1
+                outcome = outcomes[outcome, NEXT] if lucky else np.int64(END)
+            if last != NO_MOVE:
+                break
+        position += 1
+    for each in range(count):
+        tree[tree[each, _SLOT], _SEEN] = 0
+    router.marks[SEARCHED] = position
+    router.marks[_POSITION] = NO_MOVE if last == NO_MOVE else 0
+    _turn_round(tree, position - 1, last)
+
+
+@hot_kernel
+def _turn_round(tree: Ints, position: int, joint: int) -> None:
+    """Along the way to a position, replace the joint action that led in by the one that leads on."""
+    onward = NO_MOVE
+    while position != NO_MOVE:
+        tree[position, _JOINT], joint = joint, tree[position, _JOINT]
+        tree[position, _ONWARD], onward, position = onward, position, tree[position, _PARENT]
