@@ -1,7 +1,7 @@
 """The one loop of advise, refute and infer (Algorithm 3, lines 15 to 21), for every caller."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -16,7 +16,7 @@ from kibitz.core.inference.leaderboard import Finding, Leaderboard
 from kibitz.core.inference.obedience import breach
 from kibitz.core.inference.options import SearchOptions
 from kibitz.core.inference.problem import Problem
-from kibitz.core.inference.search import Search
+from kibitz.core.inference.search import Search, load_kernels
 
 
 class AdviceSource(Protocol):
@@ -58,6 +58,7 @@ class Hypothesis:
         advisor: AdviceSource | None = None,
         options: SearchOptions = SearchOptions(),
     ) -> None:
+        self.propositions = tuple(dict.fromkeys(propositions))
         self.given_advice = tuple(advice)
         self.advisor = advisor
         self.options = options
@@ -65,8 +66,8 @@ class Hypothesis:
         self.sample = TraceSet.of()
         self.advice: tuple[DFA, ...] = self.given_advice  # what stands, given or from the advisor
         self.refuted: list[int] = []  # positions in `given_advice`
-        names = tuple(dict.fromkeys(propositions))
-        self.finding = Finding(RewardMachine(propositions=names, initial="v0", transitions=()))
+        blank = RewardMachine(propositions=self.propositions, initial="v0", transitions=())
+        self.finding = Finding(blank)
 
     @property
     def machine(self) -> RewardMachine:
@@ -89,12 +90,23 @@ class Hypothesis:
         advice = tuple(dfa for index, dfa in enumerate(self.given_advice) if index not in refuted)
         if not advice and self.advisor and (advised := self.advisor.advise(seen, tolerance)):
             advice = (advised,)
-        unchecked = advice if not self.version else [d for d in advice if d not in self.advice]
-        if problem or breach(unchecked, before):
-            self.finding = self._infer(seen, problem, advice, report)
-            self.version += self.machine is not before
+        if problem or self._is_unsettled_by(advice):
+            self._adopt(self._infer(seen, problem, advice, report))
         self.sample, self.advice, self.refuted = seen, advice, refuted
         return Revision(counterexamples.tolist(), self.version, before, self.machine)
+
+    def _is_unsettled_by(self, advice: tuple[DFA, ...]) -> bool:
+        """Whether the machine breaks new advice, or may owe states to advice that has gone."""
+        new = [dfa for dfa in advice if not self.version or dfa not in self.advice]
+        gone = any(dfa not in advice for dfa in self.advice)
+        spare = len(self.machine.states) > self.finding.lower_bound
+        return (gone and spare) or breach(new, self.machine) is not None
+
+    def _adopt(self, finding: Finding) -> None:
+        if finding.machine == self.machine:
+            self.finding = replace(finding, machine=self.machine)
+        else:
+            self.finding, self.version = finding, self.version + 1
 
     def _infer(
         self,
@@ -109,6 +121,8 @@ class Hypothesis:
         named = (name for dfa in advice for name in dfa.propositions)
         names = tuple(dict.fromkeys((*self.machine.propositions, *seen.propositions, *named)))
         seconds = options.time_limit and options.time_limit - problem.seconds
+        if seconds is not None:
+            load_kernels()
         with Budget(seconds, options.conflict_limit) as budget:
             return Search(Leaderboard(problem, names, advice, report), self.finding, budget).run()
 

@@ -1,6 +1,8 @@
 """Lazy, incremental SAT: encode only the shortest prefixes that the last candidate got wrong."""
 
+import math
 from collections import deque
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -78,6 +80,12 @@ class Attempt:
                     return table
         return None
 
+    def each_machine(self, budget: Budget) -> Iterator[Table]:
+        """Machines that fit, each with other edges than those before."""
+        while table := self.solve(math.inf, budget):
+            yield table
+            self.waiting.append(self.encoding.other_edges_than(table))
+
     def _add_clauses(self, budget: Budget) -> None:
         clauses = list(islice(self.waiting[0], _CLAUSES_AT_ONCE))
         if len(clauses) < _CLAUSES_AT_ONCE:
@@ -87,7 +95,7 @@ class Attempt:
         budget.worked += len(clauses) / _CLAUSES_PER_CONFLICT
 
     def _call_solver(self, work: float, budget: Budget) -> bool | None:
-        conflicts = int(min(work, _CONFLICTS_AT_ONCE)) + 1
+        conflicts = int(min(work, budget.left, _CONFLICTS_AT_ONCE)) + 1
         self.solver.conf_budget(conflicts)
         self.solver.prop_budget(
             conflicts * _PROPAGATIONS_PER_CONFLICT + 2 * self.encoding.variables

@@ -93,19 +93,22 @@ class Sample:
         return Sample(traces, self.given_at[chosen], self.payments, self.idle_amount)
 
 
-def steps_taken(successor: Ints, traces: TraceSet) -> Longs:
-    """[state, letter]: how many steps take each edge of a table."""
+def steps_taken(successor: Ints, traces: TraceSet, among: Bools | None = None) -> Longs:
+    """[state, letter]: how many steps, of those flagged or of all, take each edge of a table."""
     counts = np.zeros(successor.shape, np.int64)
-    _count_steps(successor, traces.letters, traces.offsets, counts)
+    counted = np.ones(len(traces.letters), bool) if among is None else among
+    _count_steps(successor, traces.letters, traces.offsets, counted, counts)
     return counts
 
 
 @hot_kernel
-def _count_steps(successor: Ints, letters: Ints, offsets: Longs, counts: Longs) -> None:
+def _count_steps(
+    successor: Ints, letters: Ints, offsets: Longs, counted: Bools, counts: Longs
+) -> None:
     for trace in range(len(offsets) - 1):
         state = 0
         for step in range(offsets[trace], offsets[trace + 1]):
-            counts[state, letters[step]] += 1
+            counts[state, letters[step]] += counted[step]
             state = successor[state, letters[step]]
 
 

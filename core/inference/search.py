@@ -4,11 +4,13 @@ State merging and annealing find machines, and may assume what they like. Clique
 bounds, and assume nothing. They take turns, each round longer than the last, until the two meet.
 """
 
+from functools import cache
 from itertools import count
 
 import numpy as np
 
 from kibitz.core.automata.machines import Table
+from kibitz.core.automata.traces import UNKNOWN, TraceSet
 from kibitz.core.inference.budget import Budget
 from kibitz.core.inference.chains import Chains
 from kibitz.core.inference.cliques import find_clique
@@ -17,7 +19,10 @@ from kibitz.core.inference.drafts import BLANK, FINISHED
 from kibitz.core.inference.leaderboard import Finding, Leaderboard
 from kibitz.core.inference.local_search import MOST_STATES
 from kibitz.core.inference.merging import merge_states
+from kibitz.core.inference.options import IN_TRAINING
+from kibitz.core.inference.problem import Problem
 from kibitz.core.inference.proving import Prover
+from kibitz.core.inference.sample import steps_taken
 from kibitz.core.inference.subsets import bound_despite_wrong_traces, consensus_machines
 from kibitz.core.limits import MACHINE_STATES
 
@@ -130,3 +135,12 @@ class Search:
         self.board.offer(cover_as_used(table, self.problem.sample, alphabet))
         if advised:  # Obeying the advice may take edges that no trace does.
             self.board.offer(cover(table, np.ones(table.reward.shape, bool), alphabet))
+
+
+@cache
+def load_kernels() -> None:
+    """Compile the kernels or read them from the cache, which must not eat into a time limit."""
+    traces = TraceSet.from_arrays([["a"]], [0, 0], [0.0, 1.0], [0, 2], [UNKNOWN])
+    board = Leaderboard(Problem.of(traces, IN_TRAINING), ("a",))
+    Search(board, Finding(BLANK.machine(board.logged)), Budget(None, None)).run()
+    steps_taken(np.zeros((1, 1), np.int32), traces)
