@@ -16,7 +16,6 @@ from scipy.sparse import csr_array, vstack
 from kibitz.core.arrays import Floats
 from kibitz.core.equilibria.certificate import measure_gap
 from kibitz.core.equilibria.product import Product, join, play_at
-from kibitz.core.equilibria.solver import TOLERANCE
 from kibitz.core.games.catalogue import load_game
 from kibitz.core.games.model import GameModel
 from kibitz.core.games.policy import Policy, PolicyTable
@@ -24,6 +23,7 @@ from kibitz.core.work.analysis import AnalysisRequest, analyse
 from kibitz.core.work.certificate import certify
 from kibitz.core.work.run import RunRequest, train
 
+PRECISION = 1e-8  # What a certificate promises. It usually proves 1e-10.
 Method = Callable[[GameModel, PolicyTable], float]
 
 
@@ -57,9 +57,9 @@ def averaging(weights: Floats, joints: np.ndarray) -> csr_array:
 
 
 def iterate(moves: csr_array, reward: Floats, gamma: float) -> Floats:
-    """Value iteration to the certificate's error bound. Rows are [choice * product state]."""
+    """Value iteration to a proven error bound. Rows are [choice * product state]."""
     values, change = np.zeros(moves.shape[1]), np.inf
-    while gamma * change > TOLERANCE / 2 * (1 - gamma):
+    while gamma * change > PRECISION / 2 * (1 - gamma):
         new = (reward + gamma * (moves @ values)).reshape(-1, len(values)).max(axis=0)
         values, change = new, np.abs(new - values).max()
     return values
@@ -102,13 +102,12 @@ def measure(method: Method, name: str, saved: bytes) -> tuple[float, float, floa
 
 
 def make_policies(name: str) -> dict[str, bytes]:
-    run = RunRequest(game=name, algorithm="qrm-sg", episodes=20_000, check_every=20_000)
+    policies = {"uniform": Policy().table(load_game(name).compile()).to_bytes()}
+    for episodes in (2_000, 20_000):
+        run = RunRequest(game=name, algorithm="qrm-sg", episodes=episodes, check_every=episodes)
+        policies[f"`qrm-sg`, {episodes:,} episodes"] = train(run).attachments()["policy"]
     solved = analyse(AnalysisRequest(game=name, method="nash-value-iteration"))
-    return {
-        "uniform": Policy().table(load_game(name).compile()).to_bytes(),
-        "qrm-sg, 20,000 episodes": train(run).attachments()["policy"],
-        "an equilibrium": solved.attachments()["policy"],
-    }
+    return policies | {"an equilibrium": solved.attachments()["policy"]}
 
 
 def main(name: str = "factory-large") -> None:
@@ -122,7 +121,7 @@ def main(name: str = "factory-large") -> None:
                 pool.submit(measure, method, name, saved).result()
                 for method in (with_scipy, with_certify, at_a_checkpoint)
             )
-            assert abs(theirs[0] - ours[0]) < 1e-9
+            assert abs(theirs[0] - ours[0]) < 2 * PRECISION
             assert abs(theirs[0] - quick[0]) < 1e-6
             print(
                 f"| {label} | {theirs[1]:.3g} s | {ours[1]:.2g} s | {theirs[1] / ours[1]:.0f} "

@@ -52,7 +52,10 @@ def measure_gap(model: GameModel, policy: PolicyTable, tolerance: float = TOLERA
 
 
 class Evaluation:
-    """A profile, wherever play can get from the product states `roots`: by default, the start."""
+    """A profile, wherever play can get from the product states `roots`: by default, the start.
+
+    `leeway` is an error above `tolerance` that will do for the gap, if it saves solving for values.
+    """
 
     def __init__(
         self,
@@ -60,9 +63,11 @@ class Evaluation:
         profile: Profile,
         roots: Ints | None = None,
         tolerance: float = TOLERANCE,
+        leeway: float = 0.0,
     ) -> None:
         self.product, self.profile, self.roots = product, profile, roots
         self._tolerance = tolerance / 2  # A gap is the difference of two values.
+        self._leeway = leeway
         self._views = viewpoints(product, profile, roots)
 
     @cached_property
@@ -78,9 +83,17 @@ class Evaluation:
     @cached_property
     def gap(self) -> Gap:
         best, best_error = self._at_start(self.best_responses)
-        pushed = self.roots is None and push_values(self.product, self.profile, self._tolerance)
-        own, own_error = pushed or self._at_start(self.values)
+        own, own_error = self._pushed(best_error) or self._at_start(self.values)
         return Gap(own, best, own_error + best_error)
+
+    def _pushed(self, best_error: float) -> tuple[list[float], float] | None:
+        """The values from the start and their error, if following the likely states is enough."""
+        if self.roots is not None:
+            return None
+        unit = min(1.0, self.product.reward_scale)
+        most = max(float(each.values.max()) for each in self.best_responses) + best_error
+        values, error = push_values(self.product, self.profile, most, unit * self._tolerance / 100)
+        return (values, error) if error <= unit * max(self._tolerance, self._leeway) else None
 
     def worst_gaps(self) -> tuple[list[float], list[int]]:
         """Each player's largest gap over the roots, and the product states that have them."""

@@ -62,10 +62,9 @@ class _Frontier(NamedTuple):
 def induce(product: Product, profile: Profile, free: int, roots: Ints | None = None) -> Process:
     """What can follow the distinct product states `roots`, or the start. `free` may be NOBODY."""
     dynamics, tasks = product.dynamics, product.tasks
-    size = profile.rows.size
-    choices, payees = (
-        (1, len(product.players)) if free == NOBODY else (int(dynamics.actions[free]), 1)
-    )
+    size, choices, payees = profile.rows.size, 1, len(product.players)
+    if free != NOBODY:
+        choices, payees = int(dynamics.actions[free]), 1
     # Pages that are never written cost nothing, so there is room for the worst case.
     room = min(product.outcomes, PRODUCT_MOVES.value)
     spare = int((dynamics.first_outcome[:, -1] - dynamics.first_outcome[:, 0]).max())
@@ -78,7 +77,8 @@ def induce(product: Product, profile: Profile, free: int, roots: Ints | None = N
         np.empty((size * choices, payees)),
     )
     roots = dynamics.start_states if roots is None else roots
-    frontier = _Frontier(*np.full((2, size), UNREACHED, np.int32), np.empty(size + 1, np.int32))
+    node_of, last_move = np.full((2, size), UNREACHED, np.int32)
+    frontier = _Frontier(node_of, last_move, np.empty(size + 1, np.int32))
     # A sorted list is a heap.
     frontier.heap[0], frontier.heap[1 : len(roots) + 1] = len(roots), np.sort(roots)
     frontier.node_of[roots], process.first_move[0] = _QUEUED, 0

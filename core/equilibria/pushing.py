@@ -1,7 +1,7 @@
 """A profile's values from the start, found by following only where play is likely to go.
 
 Discounted probability is pushed forward, and each step's rewards are added up as it passes. What
-is left unpushed can earn no more than the largest reward for ever, which bounds the error. A
+is left unpushed can earn no more than a best response does, which bounds the error. A
 trained policy keeps nearly all its probability on a few states, so the rest are never seen.
 """
 
@@ -36,16 +36,17 @@ class _Pushed(NamedTuple):
 
 
 def push_values(
-    product: Product, profile: Profile, tolerance: float
-) -> tuple[list[float], float] | None:
-    """Each player's value and a bound on the error, or None where solving would be quicker."""
-    most_value = product.reward_scale / (1 - product.gamma)
-    rounding = _budget(product) * sys.float_info.epsilon
-    enough = tolerance * min(1.0, product.reward_scale) / most_value - rounding
-    if enough <= 0:
-        return None
+    product: Product, profile: Profile, most_value: float, aim: float
+) -> tuple[list[float], float]:
+    """Each player's value, and a bound on the error that is near `aim` if the budget allowed.
+
+    No player may earn more than `most_value` from any state.
+    """
+    least_reward = product.tasks.reward.min() + product.dynamics.payoffs.min()
+    size = max(most_value, -float(least_reward) / (1 - product.gamma))
+    enough = max(aim / (size or 1.0), _NOTHING_LEFT)
     earned, _, left = _follow(product, profile, product.gamma, product.ended, enough)
-    return (earned, (left + rounding) * most_value) if left <= enough else None
+    return earned, (left + _budget(product) * sys.float_info.epsilon) * size
 
 
 def push_chance(product: Product, profile: Profile, wanted: Bools) -> float | None:

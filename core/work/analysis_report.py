@@ -36,6 +36,8 @@ def report_states(
     naming: Naming, evaluation: Evaluation, count: int, columns: Mapping[str, Floats]
 ) -> dict[str, Any]:
     """The most visited states. `columns` may hold a `gradient` or a `potential` for every one."""
+    if not count:
+        return {"states": [], "ended_occupancy": None}
     product, profile = evaluation.product, evaluation.profile
     shares = occupancy(product, profile, start_distribution(product))
     listed = np.argsort(-shares.ravel()[product.playable], kind="stable")[:count]

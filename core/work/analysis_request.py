@@ -34,6 +34,7 @@ _TAKEN_BY = {
     "max_sweeps": _SOLVERS,
 }
 _STATES_LISTED, _VALUES_LISTED = 100, 50_000
+_SMALL_PRODUCT = 100_000
 
 
 class AnalysisRequest(Schema):
@@ -47,7 +48,7 @@ class AnalysisRequest(Schema):
     )
     tolerance: float | None = Field(None, gt=0, description="The gap at which iteration stops.")
     max_sweeps: int | None = Field(None, ge=1, le=10**9)
-    states: int | None = Field(None, ge=0, description="How many states to list; by default 100.")
+    states: int | None = Field(None, ge=0, description="How many to list: 100, in a small game.")
 
     @model_validator(mode="after")
     def _fits_the_game(self) -> Self:
@@ -95,12 +96,13 @@ class AnalysisRequest(Schema):
 
     @cached_property
     def states_listed(self) -> int:
-        """By default, fewer where each has very many Q-values."""
-        actions = self.model.action_names
+        """By default, fewer where each has very many Q-values, and none in a large game: there,
+        ranking them by occupancy takes longer than the certificate does."""
+        actions, size = self.model.action_names, math.prod(true_product(self.model).shape)
         each = len(actions) * math.prod(map(len, actions))
         if self.states is None:
-            return min(_STATES_LISTED, _VALUES_LISTED // each)
-        LISTED_VALUES.check(min(self.states, math.prod(true_product(self.model).shape)) * each)
+            return min(_STATES_LISTED, _VALUES_LISTED // each) if size <= _SMALL_PRODUCT else 0
+        LISTED_VALUES.check(min(self.states, size) * each)
         return self.states
 
 

@@ -69,7 +69,7 @@ class AnalysisResult(CertifiedPolicy):
     product_states: int
     memory: list[RewardMachine]  # the machines whose states each `memory` lists
     states: list[StateReport]  # the most visited first
-    ended_occupancy: float  # the share of the occupancy measure after play has ended
+    ended_occupancy: float | None  # the share of time after play has ended, if states are listed
     sweeps: int | None = None
     converged: bool | None = None
     duality_gap: float | None = None

@@ -7,6 +7,7 @@ from pydantic import PrivateAttr
 from kibitz.core.equilibria.attainable import impossible_propositions
 from kibitz.core.equilibria.certificate import Evaluation, Gap
 from kibitz.core.equilibria.product import join
+from kibitz.core.equilibria.solver import TOLERANCE
 from kibitz.core.games.model import GameModel
 from kibitz.core.games.policy import PolicyTable
 from kibitz.core.schema import Notice
@@ -49,7 +50,7 @@ class CertifiedPolicy(Certified):
 
 def certify(model: GameModel, policy: PolicyTable) -> Certified:
     """Extend it as `Subclass(**dict(certified) | more_fields)`."""
-    return certificate_of(model, Evaluation(*join(model, policy)))
+    return certificate_of(model, Evaluation(*join(model, policy), leeway=_PRECISION - TOLERANCE))
 
 
 def certificate_of(model: GameModel, evaluation: Evaluation) -> Certified:

@@ -102,9 +102,12 @@ def test_values_that_skip_unlikely_states_keep_their_bound(tolerance):
     model = load_game("factory").compile()
     policy = analyse(AnalysisRequest(game="factory", method="nash-value-iteration")).policy
     policy = replace(policy, play=(1 - 1e-7) * policy.play + 1e-7 / 4)
-    values, error = push_values(*join(model, policy), tolerance)
-    exact = list(certify(model, policy).values.values())
+    values, error = push_values(*join(model, policy), 1.0, tolerance / 2)
+    exact = list(analyse(AnalysisRequest(game="factory"), policy=policy).values.values())
     assert 0 < np.abs(np.subtract(values, exact)).max() <= error <= tolerance
+    result = certify(model, policy)
+    assert list(result.values.values()) == pytest.approx(exact, abs=result.error_bound + 1e-10)
+    assert result.error_bound <= 1e-8
 
 
 def test_a_long_cycle_with_hardly_any_discount():

@@ -183,6 +183,8 @@ def test_few_states_are_listed_unless_more_are_asked_for(monkeypatch):
     shares = [state.occupancy for state in run("factory").states]
     assert shares == sorted(shares, reverse=True)
     assert (len(shares), len(run("factory", states=150).states)) == (100, 150)
+    assert run("factory", states=0).ended_occupancy is None
+    assert AnalysisRequest(game="factory-large").states_listed == 0
     monkeypatch.setenv("KIBITZ_MAX_LISTED_VALUES", "1000")
     with pytest.raises(ValidationError, match="KIBITZ_MAX_LISTED_VALUES"):
         AnalysisRequest(game="factory", states=150)
