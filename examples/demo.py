@@ -17,7 +17,7 @@ import kibitz
 from kibitz.service.cli.running import progress_bar
 from kibitz.service.cli.summaries import describe_run
 
-EPISODES = {"stochq-rm": 100_000}
+EPISODES = {"stochq-rm": 100_000, "stochq-plan": 1_000}
 
 
 @contextmanager

@@ -146,15 +146,17 @@ class Client(Calls):
         return result
 
     def do(self, kind: Kind, fields: Mapping[str, Any], progress: Report | None = None) -> Result:
-        """Submit a job and wait for its result. Ctrl-C cancels it, as it would a local one."""
-        job = self.submit(kind, **fields)
+        return self.result(self.attend(self.submit(kind, **fields), progress))
+
+    def attend(self, job: Job, progress: Report | None = None) -> Job:
+        """Report a job's progress until it ends. Ctrl-C cancels it, as it would a local one."""
         try:
             if progress:
                 curve: list[dict[str, Any]] = []
                 for event in self.events(job):
                     curve = [*curve, *event.curve]
                     progress(event.progress | ({"curve": curve} if curve else {}))
-            return self.result(job)
+            return self.wait(job)
         except KeyboardInterrupt:
             self.cancel(job)
             raise

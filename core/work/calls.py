@@ -8,6 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from kibitz.core.automata.formats.sources import FilePath, reading
+from kibitz.core.schema import Schema
 from kibitz.core.work.context import Context, Progress, Result
 from kibitz.core.work.inputs import with_files_read
 
@@ -36,7 +37,7 @@ Report = Callable[[Progress], None]
 
 
 class _Work(NamedTuple):
-    request: type[Any]
+    request: type[Schema]
     result: type[Result]
     perform: Callable[..., Result]
 
@@ -130,16 +131,22 @@ class Calls:
         return cast("ExperimentResult", self.do("experiment", fields, progress))
 
     def do(self, kind: Kind, fields: Document, progress: Report | None = None) -> Result:
-        read, work = with_files_read(fields), work_of(kind)
-        # These are arguments of the function, which no request over HTTP has.
-        direct = {}
-        if kind == "analysis" and hasattr(read.get("policy"), "document"):
-            direct["policy"] = read.pop("policy")
-        if kind == "experiment" and "workers" in read:
-            direct["workers"] = read.pop("workers")
-        with reading():
-            request = work.request.model_validate(read)
-        return work.perform(request, Context(report=progress) if progress else Context(), **direct)
+        return perform(kind, fields, progress)[1]
+
+
+def perform(kind: Kind, fields: Document, progress: Report | None) -> tuple[Schema, Result]:
+    """Do a job here, and give its request too."""
+    read, work = with_files_read(fields), work_of(kind)
+    # These are arguments of the function, which no request over HTTP has.
+    direct = {}
+    if kind == "analysis" and hasattr(read.get("policy"), "document"):
+        direct["policy"] = read.pop("policy")
+    if kind == "experiment" and "workers" in read:
+        direct["workers"] = read.pop("workers")
+    with reading():
+        request = work.request.model_validate(read)
+    context = Context(report=progress) if progress else Context()
+    return request, work.perform(request, context, **direct)
 
 
 def _given(**fields: object) -> dict[str, object]:

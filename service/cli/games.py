@@ -26,9 +26,8 @@ def analyse(
     """Evaluate a policy exactly, or solve or classify a game."""
     fields = options.fields_of(settings, game=game, method=method, policy=policy, player=player)
     options.check_writable(save_policy)
-    result = run_job("analysis", fields, server)
-    show(result, as_json, summaries.describe_analysis)
-    if save_policy:
+    result = run_job("analysis", fields, server, None if as_json else summaries.describe_analysis)
+    if save_policy and result.policy:
         from kibitz.core.games import files
 
         files.save_policy(result.policy, save_policy)
@@ -48,4 +47,4 @@ def games(
         bundled = catalogue.load_game(name)
         players = ", ".join(player.name for player in bundled.players)
         rows.append((name, bundled.kind, players, ", ".join(catalogue.load_advice(name))))
-    print("\n".join(summaries.table(rows)))
+    show(summaries.table(rows))

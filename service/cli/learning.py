@@ -7,7 +7,7 @@ import typer
 
 from kibitz.core.errors import KibitzError
 from kibitz.service.cli import options, summaries
-from kibitz.service.cli.running import run_job, show
+from kibitz.service.cli.running import run_job
 
 if TYPE_CHECKING:
     from kibitz.core.automata.machines import DFA, RewardMachine
@@ -24,6 +24,9 @@ def infer(
     max_states: Annotated[int | None, typer.Option(help="Fail rather than use more.")] = None,
     tolerance: Annotated[float | None, typer.Option(help="The noise in logged rewards.")] = None,
     max_wrong_traces: Annotated[int | None, typer.Option(help="How many may be set aside.")] = None,
+    alternative: Annotated[
+        bool, typer.Option("--alternative", help="Look for another machine that fits as well.")
+    ] = False,
     task: Annotated[str | None, typer.Option(help="In words, to have the LLM advise.")] = None,
     meanings: options.Meanings = None,
     backend: options.Backend = None,
@@ -42,14 +45,14 @@ def infer(
         max_states=max_states,
         tolerance=tolerance,
         max_wrong_traces=max_wrong_traces,
+        alternative=alternative or None,
         task=task,
         propositions=options.pairs(meanings, "NAME=MEANING") or None,
         llm_backend=backend,
         llm_budget=budget,
     )
     _check_savable(save)
-    result = run_job("inference", fields, server)
-    show(result, as_json, summaries.describe_inference)
+    result = run_job("inference", fields, server, None if as_json else summaries.describe_inference)
     _save(result.machine, save)
 
 
@@ -74,8 +77,7 @@ def advise(
         llm_budget=budget,
     )
     _check_savable(save)
-    result = run_job("dfa", fields, server)
-    show(result, as_json, summaries.describe_advice)
+    result = run_job("dfa", fields, server, None if as_json else summaries.describe_advice)
     if result.dfa is None:
         raise KibitzError("the LLM gave no DFA that stands")
     _save(result.dfa, save)

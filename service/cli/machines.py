@@ -1,5 +1,6 @@
 """Commands on machine files."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -37,5 +38,5 @@ def diff(
     from kibitz.core.work import calls
 
     result = calls.diff(first, second)
-    show(result, as_json, summaries.describe_comparison)
+    show([json.dumps(result.model_dump())] if as_json else summaries.describe_comparison(result))
     raise typer.Exit(int(result.witness is not None))

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
+    from kibitz.core.schema import Schema
     from kibitz.core.work.calls import Kind, Report
     from kibitz.core.work.context import Progress, Result
 
@@ -24,22 +26,54 @@ _DOING = {
 _SECONDS_BETWEEN_LINES = 5
 
 
-def run_job(kind: Kind, fields: dict[str, Any], server: str | None) -> Any:
-    from kibitz.core.work.calls import Calls
-
-    with ExitStack() as stack:
-        calls = Calls()
-        if server:
-            from kibitz.service.client import Client
-
-            calls = stack.enter_context(Client(server))
-        return calls.do(kind, fields, stack.enter_context(progress_bar(_DOING[kind])))
-
-
-def show(result: AResult, as_json: bool, summary: Callable[[AResult], Iterable[str]]) -> None:
-    print(result.model_dump_json() if as_json else "\n".join(map(printable, summary(result))))
-    sys.stdout.flush()
+def run_job(
+    kind: Kind,
+    fields: dict[str, Any],
+    server: str | None,
+    summary: Callable[[AResult], Iterable[str]] | None,
+) -> AResult:
+    """Print the result's `summary` or, with none, the JSON that a service keeps of it."""
+    with progress_bar(_DOING[kind]) as report:
+        result, document = (
+            _there(kind, fields, report, server) if server else _here(kind, fields, report)
+        )
+    if summary:
+        show(summary(result))
+    else:
+        print(json.dumps(document()), flush=True)
     warn(result)
+    return cast("AResult", result)
+
+
+def _here(kind: Kind, fields: dict[str, Any], report: Report) -> tuple[Any, Callable[[], object]]:
+    from kibitz.core.work.calls import perform
+
+    request, result = perform(kind, fields, report)
+    return result, lambda: _recorded(request, result)
+
+
+def _recorded(request: Schema, result: Result) -> dict[str, Any]:
+    from kibitz.core.work.context import versions
+    from kibitz.service.jobs.requests import record
+
+    document = result.model_dump(mode="json")
+    if "request" not in document:
+        document |= {"request": record(request), "versions": versions()}
+    return document
+
+
+def _there(
+    kind: Kind, fields: dict[str, Any], report: Report, server: str
+) -> tuple[Any, Callable[[], object]]:
+    from kibitz.service.client import Client
+
+    with Client(server) as client:
+        job = client.attend(client.submit(kind, **fields), report)
+        return client.result(job), lambda: job.result
+
+
+def show(lines: Iterable[str]) -> None:
+    print("\n".join(map(printable, lines)), flush=True)
 
 
 def warn(result: Result) -> None:

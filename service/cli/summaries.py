@@ -74,9 +74,16 @@ def describe_inference(result: InferenceResult) -> Iterator[str]:
         given = "minimal given the advice; " if result.minimal_given_advice else ""
         claim = f"{given}the traces need at least {result.lower_bound}"
     yield f"{_count(result.states, 'state')}, {claim} ({result.seconds:.2f} s)"
-    yield from describe_automaton(result.machine)
+    yield from describe_automaton(result.machine, result.support)
     if result.refuted_advice:
         yield f"Refuted advice, counted from 0: {', '.join(map(str, result.refuted_advice))}"
+    if alternative := result.alternative:
+        if alternative.witness is not None:
+            yield f"Another machine fits too, and differs on {_sequence(alternative.witness)}"
+        elif alternative.exists is None:
+            yield "No other machine of this size was found, nor ruled out."
+        else:
+            yield "No other machine of this size fits."
 
 
 def describe_advice(result: DfaResult) -> Iterator[str]:
@@ -152,14 +159,15 @@ def _deed(outcome: Outcome) -> str:
     return f"pays {outcome.reward:.12g} and {'ends' if outcome.terminal else 'goes on'}"
 
 
-def describe_automaton(automaton: Automaton) -> Iterator[str]:
+def describe_automaton(automaton: Automaton, support: Sequence[int] = ()) -> Iterator[str]:
     kind = "accepting" if hasattr(automaton, "accepting") else "terminal"
     yield f"  initial: {automaton.initial}; {kind}: {', '.join(automaton.marked) or 'none'}"
-    rows = [
-        (f"  {edge.source}", f"-> {edge.to}", f"on {edge.when}", f"pays {paid:g}" if paid else "")
-        for edge in automaton.transitions[:_MOST_EDGES]
-        for paid in [getattr(edge, "reward", 0)]
-    ]
+    rows = []
+    for at, edge in enumerate(automaton.transitions[:_MOST_EDGES]):
+        reward = getattr(edge, "reward", 0)
+        pays = f"pays {reward:g}" if reward else ""
+        seen = f"({_count(support[at], 'step')})" if support else ""
+        rows.append((f"  {edge.source}", f"-> {edge.to}", f"on {edge.when}", pays, seen))
     yield from table(rows)
     if (hidden := len(automaton.transitions) - _MOST_EDGES) > 0:
         yield f"  and {_count(hidden, 'more edge')}, which --json lists"

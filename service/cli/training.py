@@ -10,7 +10,7 @@ import typer
 
 from kibitz.core.errors import InputError, KibitzError
 from kibitz.service.cli import options, summaries
-from kibitz.service.cli.running import run_job, show
+from kibitz.service.cli.running import run_job
 
 if TYPE_CHECKING:
     from kibitz.core.work.experiment_result import ExperimentResult
@@ -64,9 +64,8 @@ def train(
         llm_budget=budget,
     )
     options.check_writable(save_policy)
-    result = run_job("run", fields, server)
-    show(result, as_json, summaries.describe_run)
-    if save_policy:
+    result = run_job("run", fields, server, None if as_json else summaries.describe_run)
+    if save_policy and result.policy:
         from kibitz.core.games import files
 
         files.save_policy(result.policy, save_policy)
@@ -103,8 +102,9 @@ def compare(
     )
     if out and ((out / "result.json").exists() or out.is_file()):
         raise InputError(f"{out} holds results already; choose another --out")
-    result = run_job("experiment", fields, server)
-    show(result, as_json, summaries.describe_experiment)
+    result = run_job(
+        "experiment", fields, server, None if as_json else summaries.describe_experiment
+    )
     numbered = (Path(f"comparison-{number}") for number in count(1))
     _write_experiment(result, out or next(path for path in numbered if not path.exists()))
     for run in (run for each in result.arms.values() for run in each.runs if run.error):

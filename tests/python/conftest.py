@@ -1,0 +1,3 @@
+from tests.service.fixtures import service
+
+__all__ = ["service"]
