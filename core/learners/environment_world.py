@@ -1,7 +1,10 @@
 """A user's environment as a world: Algorithm 2 in Python, around the agent's own kernels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
+
+import numba
+from numba._dispatcher import compute_fingerprint
 
 from kibitz.core.automata.guards import Label
 from kibitz.core.games.environments.counting import Counts
@@ -12,6 +15,19 @@ from kibitz.core.learners.episodes import Episode, Tally, close_episode
 from kibitz.core.learners.interfaces import Agent, Beliefs
 
 _SEEDS = 2**31  # Any generator takes a seed below this.
+_entry_points: dict[tuple[object, bytes], Callable[..., Any]] = {}
+
+
+def _compiled_for(kernel: Any, *arguments: Any) -> Callable[..., Any]:
+    """A kernel's code for arguments of these types.
+
+    Working out the types of some thirty arrays takes ten times as long as the call itself. The
+    fingerprint is the key that numba's own dispatcher uses; numba's minor version is pinned.
+    """
+    key = kernel, compute_fingerprint(arguments)
+    if key not in _entry_points:
+        _entry_points[key] = kernel.compile(tuple(map(numba.typeof, arguments)))
+    return _entry_points[key]
 
 
 class EnvironmentWorld:
@@ -54,13 +70,12 @@ class EnvironmentWorld:
     def _play_episode(self, agent: Agent, beliefs: Beliefs) -> int:
         """Gives its length."""
         stepper, episode, cells, stream = self._stepper, self.episode, self._cells, self.stream
-        act, update = agent.kernels.act, agent.kernels.update
         state = cells.states[0] = stepper.reset(random_integer(stream) % _SEEDS)
         self.counts.starts[state] += 1
         if state >= self._room:
             self._prepare(agent)
         for t in range(self.episode_length):
-            joint = cells.actions[t] = act(self._tables, episode, t, stream)
+            joint = cells.actions[t] = self._act(self._tables, episode, t, stream)
             reached, letter, over, cut = stepper.step(joint)
             self.counts.add((state, joint, reached, letter), stepper.step_rewards)
             state = cells.states[t + 1] = reached
@@ -69,21 +84,25 @@ class EnvironmentWorld:
                 cells.task_rewards[t, player] = stepper.task_rewards[player]
                 cells.step_rewards[t, player] = stepper.step_rewards[player]
                 cells.finished[t + 1, player] = finished
-            if letter >= self._successor.shape[1]:
+            if letter >= self._letters:
                 self._take_up_new_letter(agent, beliefs, t)
             elif state >= self._room:
                 self._prepare(agent)
             cells.memories[t + 1] = self._successor[cells.memories[t], letter]
             if cut:  # An agent knows the last step by the length of `actions`.
                 episode = episode._replace(actions=episode.actions[: t + 1])
-            update(self._tables, episode, t, stream)
+            self._update(self._tables, episode, t, stream)
             if over or cut:
                 break
         return t + 1
 
     def _prepare(self, agent: Agent) -> int:
         self._tables, self._ready_for = agent.prepare(self.tally.episodes)
-        self._room, self._successor = self.states, agent.memory.successor.data
+        self._room, self._letters = self.states, agent.memory.successor.shape[1]
+        self._successor = agent.memory.successor.data
+        arguments = self._tables, self.episode, 0, self.stream
+        self._act = _compiled_for(agent.kernels.act, *arguments)
+        self._update = _compiled_for(agent.kernels.update, *arguments)
         return self._ready_for
 
     def _take_up_new_letter(self, agent: Agent, beliefs: Beliefs, steps: int) -> None:

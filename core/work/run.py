@@ -13,6 +13,7 @@ from kibitz.core.archive import pack, unpack
 from kibitz.core.equilibria.certificate import measure_gap
 from kibitz.core.errors import InputError, LimitError
 from kibitz.core.games.model import GameModel
+from kibitz.core.games.policy import PolicyTable
 from kibitz.core.inference.contradictions import ContradictionError
 from kibitz.core.learners.stochq_rm import StochQRM
 from kibitz.core.schema import Notice
@@ -131,22 +132,23 @@ class _Run:
         )
 
     def _gap_or_estimate(self, since: int) -> dict[str, Any]:
+        policy = self.learner.policy()
         if isinstance(self.arena, GameModel):
             with suppress(LimitError):
-                gap = measure_gap(self.arena, self.learner.policy(), _CURVE_TOLERANCE)
+                gap = measure_gap(self.arena, policy, _CURVE_TOLERANCE)
                 values = dict(zip(self.names, gap.values, strict=True))
                 return {"values": values, "nash_gap": gap.nash_gap}
-        estimate = self.estimator.for_a_point(since)
+        estimate = self.estimator.for_a_point(policy, since)
         return {"values": estimate.values, "nash_gap": None, "estimate": estimate}
 
-    def _certificate_or_estimate(self) -> dict[str, Any]:
+    def _certificate_or_estimate(self, policy: PolicyTable) -> dict[str, Any]:
         cause = "an environment comes with no model"
         if isinstance(self.arena, GameModel):
             try:
-                return dict(certify(self.arena, self.learner.policy()))
+                return dict(certify(self.arena, policy))
             except LimitError as error:
                 cause = f"with the policy's memory, {error}"
-        return self.estimator.for_the_result(cause)
+        return self.estimator.for_the_result(policy, cause)
 
     def progress(self) -> Progress:
         curve = [point.model_dump() for point in self.curve]
@@ -170,7 +172,8 @@ class _Run:
         )
 
     def result(self) -> RunResult:
-        learner, judged = self.learner, self._certificate_or_estimate()
+        learner, policy = self.learner, self.learner.policy()
+        judged = self._certificate_or_estimate(policy)
         learns = isinstance(learner, StochQRM)
         if isinstance(learner, StochQRM):
             students, machines = learner.students, learner.beliefs.machines
@@ -183,6 +186,9 @@ class _Run:
             players[name] = report_player(self.arena, index, machines[index], student, advisor)
             warnings += player_warnings(name, players[name], student)
         lemma = lemma_episode_length(self.arena, list(players.values())) if learns else None
+        # The last point is of the same policy, measured less closely.
+        final = {field: judged.get(field) for field in ("values", "nash_gap", "estimate")}
+        curve = [*self.curve[:-1], *(last.model_copy(update=final) for last in self.curve[-1:])]
         result = RunResult(
             **judged | {"warnings": warnings},
             algorithm=self.request.algorithm,
@@ -191,9 +197,9 @@ class _Run:
             seconds=time.perf_counter() - self.started,
             training_seconds=self.training_seconds,
             players=players,
-            curve=self.curve,
-            best_checkpoint=best_point(self.curve),
-            nash_regret=nash_regret(self.curve),
+            curve=curve,
+            best_checkpoint=best_point(curve),
+            nash_regret=nash_regret(curve),
             estimated_gap=self.curve[-1].estimated_gap if self.curve else None,
             lemma_episode_length=lemma,
             backend=next((each.backend_name for each in self.advisors.values()), None),
@@ -201,7 +207,7 @@ class _Run:
             request=self.request.model_dump(mode="json"),
             versions=versions(),
         )
-        result._policy = learner.policy()
+        result._policy = policy
         return result
 
     def _warnings(self) -> Iterator[Notice]:

@@ -1,6 +1,6 @@
 """A run's learning curve: when it is measured, and what it adds up to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 
 from kibitz.core.work.run_result import CurvePoint
@@ -12,7 +12,7 @@ def next_point(played: int, every: int | None) -> int:
     """The episodes at the next point. It never depends on a run's length, so curves line up."""
     if every:
         return (played // every + 1) * every
-    marks = (mark * 10**power for power in count() for mark in _MARKS)
+    marks: Iterator[int] = (mark * 10**power for power in count() for mark in _MARKS)
     return next(mark for mark in marks if mark > played)
 
 

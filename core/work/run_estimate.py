@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from kibitz.core.arrays import Floats
+from kibitz.core.automata.replay import NOWHERE, mistaken_steps
+from kibitz.core.automata.traces import TraceSet
 from kibitz.core.games.model import GameModel
+from kibitz.core.games.policy import PolicyTable
 from kibitz.core.hypotheses.hypothesis import Hypothesis
 from kibitz.core.inference.options import IN_TRAINING
 from kibitz.core.learners.environment_world import EnvironmentWorld
@@ -30,7 +33,7 @@ class Estimator:
         self._arena, self._learner, self._seed = arena, learner, seed
         game = arena.game
         self._names = [player.name for player in game.players]
-        # A response needs the tasks, even where the method itself learns nothing about them.
+        # It learns the tasks for itself: a method may ignore them, or be misled by advice.
         learns_tasks = not isinstance(arena, GameModel) and arena.labeller is not None
         self._students = [
             Student(Hypothesis(seen, options=IN_TRAINING), frozenset(seen))
@@ -39,12 +42,12 @@ class Estimator:
             for seen in map(game.seen_by, game.players)
         ]
 
-    def for_a_point(self, since: int) -> Estimate:
-        return self._estimate(self._trials(since, *_FOR_A_POINT))
+    def for_a_point(self, policy: PolicyTable, since: int) -> Estimate:
+        return self._estimate(self._trials(policy, since, *_FOR_A_POINT))
 
-    def for_the_result(self, cause: str) -> dict[str, Any]:
+    def for_the_result(self, policy: PolicyTable, cause: str) -> dict[str, Any]:
         """The fields that a certificate would have given. `cause` says why there is none."""
-        trials = self._trials(self._learner.tally.episodes, *_FOR_THE_RESULT)
+        trials = self._trials(policy, self._learner.tally.episodes, *_FOR_THE_RESULT)
         estimate, arena = self._estimate(trials), self._arena
         can_finish = [
             bool(player.machine and player.machine.terminal) or bool(student)
@@ -69,9 +72,9 @@ class Estimator:
             ],
         }
 
-    def _trials(self, trained: int, least: int, most: int) -> Trials:
+    def _trials(self, policy: PolicyTable, trained: int, least: int, most: int) -> Trials:
         arena, learner = self._arena, self._learner
-        episodes, policy = min(max(least, int(_SHARE * trained)), most), learner.policy()
+        episodes = min(max(least, int(_SHARE * trained)), most)
         if isinstance(arena, GameModel):
             machines = tuple(player.machine for player in arena.game.players)
             truth = Beliefs(machines, (None,) * len(machines))
@@ -79,7 +82,9 @@ class Estimator:
         assert isinstance(learner, FixedMachines)
         assert isinstance(learner.world, EnvironmentWorld)
         if isinstance(learner, StochQRM):
-            self.restore([each.hypothesis.snapshot() for each in filter(None, learner.students)])
+            for own, other in zip(self._students, learner.students, strict=True):
+                if own and other:
+                    _learn_from(own.hypothesis, other.hypothesis.sample)
         ground = CountedGround(arena, learner.world.snapshot())
         return run_trials(ground, policy, self._students, episodes, self._seed)
 
@@ -109,3 +114,9 @@ class Estimator:
     def restore(self, snapshots: Sequence[dict[str, Any]]) -> None:
         for student, saved in zip(filter(None, self._students), snapshots, strict=True):
             student.hypothesis.restore(saved)
+
+
+def _learn_from(hypothesis: Hypothesis, traces: TraceSet) -> None:
+    """It keeps every trace that it is given, so it gets only those that it has wrong."""
+    while len(wrong := np.flatnonzero(mistaken_steps(hypothesis.machine, traces) != NOWHERE)):
+        hypothesis.observe(traces.select(wrong))

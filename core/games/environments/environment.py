@@ -62,7 +62,7 @@ class Environment:
         ]
         GAME_OUTCOMES.check(math.prod(map(len, self.actions)))
         names = [str(agent) for agent in self.agents]
-        columns = {
+        columns: dict[str, list[Any]] = {
             "name": names,
             "task": _by_agent("tasks", tasks, names),
             "sees": _by_agent("sees", sees, names),

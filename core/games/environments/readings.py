@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -33,9 +34,11 @@ def read_label(given: Any, propositions: frozenset[str] | None) -> Label:
 
 
 def _names_in(given: Any) -> Iterable[str]:
+    if isinstance(given, (dict, Mapping)):  # The first is ten times as quick to test.
+        return compress(given, given.values())
     if isinstance(given, str | bytes):
         raise TypeError
-    return [name for name in given if given[name]] if isinstance(given, Mapping) else given
+    return list(given)
 
 
 def _not_a_label(given: object) -> InputError:
@@ -59,10 +62,12 @@ def _meant(reward: float) -> float:
         raise ValueError
     if reward.is_integer():
         return reward
+    if abs(reward) < 1e-15:  # what is left when terms cancel
+        return 0.0
     short = float(f"{reward:.12g}")
     if short != reward and float(np.float32(reward)) == reward:
         return float(str(np.float32(reward)))
-    return short if abs(short) > 1e-15 else 0.0
+    return short
 
 
 def key_of(observation: Any) -> Hashable:

@@ -100,7 +100,7 @@ class Stepper:
     def _list_joint_action(self, joint: int) -> dict[Any, Any]:
         listed = self._environment.actions
         own = np.unravel_index(joint, [len(each) for each in listed])
-        return {agent: listed[player][own[player]] for agent, player in self._players.items()}
+        return {agent: listed[player][int(own[player])] for agent, player in self._players.items()}
 
     def _add_letter(self, label: Label) -> int:
         ENVIRONMENT_LABELS.check(len(self.alphabet) + 1)

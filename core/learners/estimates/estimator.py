@@ -22,8 +22,9 @@ from kibitz.core.learners.interfaces import Beliefs
 from kibitz.core.learners.stochq_rm import StochQRM, Student
 
 _EPSILON = 0.25
-_EPISODES_FOR_A_ROUND = 100
-_MOST_ROUNDS = 3
+# Of planning. A first plan cannot know what the others do where only a response leads.
+_ROUNDS = 2
+_EPISODES_FOR_ANOTHER_ROUND = 300
 
 
 class Trials(NamedTuple):
@@ -44,15 +45,18 @@ def run_trials(
     episodes: int,
     seed: int,
 ) -> Trials:
-    """Spend about that many episodes. `tasks` are the true machines, or students to learn them."""
+    """Spend about that many episodes: a third on planning, and the rest on judging.
+
+    `tasks` are the true machines, or students to learn them.
+    """
     players = len(ground.actions)
     trier, before = _Trier(ground, policy, tasks, seed), ground.tally.episodes
-    rounds = min(1 + episodes // (3 * _EPISODES_FOR_A_ROUND * players), _MOST_ROUNDS)
+    rounds = _ROUNDS + (episodes >= _EPISODES_FOR_ANOTHER_ROUND)
     trier.explore(NOBODY, max(1, episodes // (3 * rounds)))
     trier.plan()
     for _ in range(rounds - 1):
         for player in range(players):
-            trier.explore(player, episodes // (3 * rounds * players))
+            trier.explore(player, max(1, episodes // (3 * rounds * players)))
         trier.plan()
     seeds = trier.draw_seeds(max(2, 2 * episodes // (3 * (1 + players))))
     returns, finished, no_row = trier.judge(NOBODY, seeds)
