@@ -10,7 +10,16 @@ from kibitz.service.api.guards import LocalOnly, identify
 from kibitz.service.api.monitoring import Monitor, create_registry
 from kibitz.service.api.openapi import add_schemas
 from kibitz.service.api.pages import add_pages
-from kibitz.service.api.routes import experiments, games, jobs, llm, machines, status, work
+from kibitz.service.api.routes import (
+    experiments,
+    games,
+    hypotheses,
+    jobs,
+    llm,
+    machines,
+    status,
+    work,
+)
 from kibitz.service.api.state import Service
 
 
@@ -24,7 +33,7 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.state.registry = create_registry(service.database)
-    for resource in (work, experiments, jobs, machines, games, llm):
+    for resource in (work, hypotheses, experiments, jobs, machines, games, llm):
         app.include_router(
             resource.router,
             prefix="/v1",

@@ -15,6 +15,8 @@ from kibitz.service.jobs.requests import Body
 from kibitz.service.store import jobs, queue
 from kibitz.service.store.records import ENDED, Job, NewJob, NotFoundError
 
+LARGEST_NUMBER = 2**31 - 1  # that an integer column holds
+
 Wait = Annotated[
     float,
     Query(ge=0, allow_inf_nan=False, description="Seconds to wait for the job to end."),

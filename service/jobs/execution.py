@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zlib
+from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_json
@@ -10,6 +11,7 @@ from pydantic_core import to_json
 from kibitz.core.schema import Schema
 from kibitz.core.work.context import Context, Progress, Result, versions
 from kibitz.core.work.experiment import ExperimentRequest
+from kibitz.core.work.hypothesis import Update
 from kibitz.core.work.run import RunRequest
 from kibitz.service.jobs import requests
 from kibitz.service.jobs.children import ask_parent
@@ -17,7 +19,14 @@ from kibitz.service.jobs.experiments import NamedRuns
 from kibitz.service.jobs.kinds import KINDS
 from kibitz.service.jobs.metering import metered
 from kibitz.service.messages import presentable
-from kibitz.service.store.records import Assignment, NewJob, Progressed, Success, Sweep
+from kibitz.service.store.records import (
+    Assignment,
+    HypothesisUpdate,
+    NewJob,
+    Progressed,
+    Success,
+    Sweep,
+)
 
 _LONGEST_IN_HEADLINE = 100
 
@@ -45,6 +54,10 @@ def execute(assignment: Assignment) -> Success | Sweep:
         case NamedRuns(runs, checkpoint):
             jobs = [_new_job("run", run, presentable(name)) for name, run in runs.items()]
             return Sweep(jobs, zlib.compress(checkpoint))
+        case Update(state, result) as update:
+            document = update.document.model_dump(mode="json")
+            learned = HypothesisUpdate(state, result.version, document)
+            return replace(_success(request, result), hypothesis=learned)
         case result:
             return _success(request, result)
 

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Container, Hashable, Iterable
 from itertools import count
-from typing import TypeVar
 
 import structlog
 from dbos import DBOS
@@ -12,8 +11,6 @@ from dbos import DBOS
 from kibitz.service.settings import Settings
 from kibitz.service.store import workers
 from kibitz.service.store.database import Database
-
-Sign = TypeVar("Sign", bound=Hashable)
 
 _BEATS_A_LEASE = 5
 _log = structlog.get_logger(__name__)
@@ -25,8 +22,7 @@ class Heartbeat:
     ) -> None:
         self._database, self._settings, self._id, self._held = database, settings, worker_id, held
         self._beats = count(time.time_ns() // 10**6)  # a restart never repeats a number
-        self._first_seen: dict[Hashable, int] = {}
-        self._round = 0
+        self._beats_seen: dict[Hashable, int] = {}
 
     def beat(self) -> None:
         workers.beat(self._database, self._id, next(self._beats))
@@ -40,7 +36,7 @@ class Heartbeat:
                 self._recover()
             except Exception as error:
                 # In an outage nobody can beat, so everybody's lease starts again.
-                self._first_seen.clear()
+                self._beats_seen.clear()
                 _log.warning("heartbeat failed", cause=type(error).__name__)
 
     def _recover(self) -> None:
@@ -55,7 +51,7 @@ class Heartbeat:
             if each.executor_id == self._id and each.workflow_id not in self._held
         ]
         stale = self._seen_for_a_lease([*beats.items(), *unheld])
-        for worker_id, _ in stale & beats.items():
+        for worker_id in [name for name, number in beats.items() if (name, number) in stale]:
             _log.warning("a worker has gone silent", worker=worker_id)
             workers.remove(self._database, worker_id)
             del beats[worker_id]
@@ -66,9 +62,7 @@ class Heartbeat:
             _log.info("queueing a worker's jobs again", worker=worker_id)
             DBOS.recover_workflows([worker_id])
 
-    def _seen_for_a_lease(self, signs: Iterable[Sign]) -> set[Sign]:
+    def _seen_for_a_lease(self, signs: Iterable[Hashable]) -> set[Hashable]:
         """Time is counted in this worker's own beats, which stop when it is frozen."""
-        self._round += 1
-        since = {sign: self._first_seen.get(sign, self._round) for sign in signs}
-        self._first_seen = dict(since.items())
-        return {sign for sign, first in since.items() if self._round - first >= _BEATS_A_LEASE}
+        self._beats_seen = {sign: self._beats_seen.get(sign, 0) + 1 for sign in signs}
+        return {sign for sign, beats in self._beats_seen.items() if beats > _BEATS_A_LEASE}

@@ -58,6 +58,7 @@ class Supervisor:
             self._deaths += 1
             self._log.warning("job's process died", cause=str(death))
             if self._deaths < MOST_STRIKES:
+                time.sleep(0.2)  # whatever killed it may be killing the fork server too
                 return False
             self._fail(attempt, f"the job's process died {self._deaths} times; last, {death}")
         except KibitzError as error:

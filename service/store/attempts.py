@@ -49,7 +49,8 @@ class Attempt:
     number: int
 
     def check(self) -> None:
-        if self.database.value(sa.select(jobs.c.id).where(self._is_current())) is None:
+        current = sa.select(jobs.c.id).filter_by(attempt=self.number, status="running")
+        if self.database.value(current.filter_by(id=self.job.id)) is None:
             raise SupersededError
 
     def assignment(self) -> Assignment:
@@ -101,10 +102,6 @@ class Attempt:
         """The worker is stopping, which is no fault of the job's."""
         with self._write(changes.lock) as (transaction, job):
             changes.change(transaction, job, status="queued", strikes=job.strikes - 1)
-
-    def _is_current(self) -> sa.ColumnElement[bool]:
-        mine = (jobs.c.id == self.job.id) & (jobs.c.attempt == self.number)
-        return mine & (jobs.c.status == "running")
 
     @contextmanager
     def _write(self, lock: Callable[[Transaction, str], Any]) -> Iterator[tuple[Transaction, Any]]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from kibitz.service.store import ledger
 from kibitz.service.store.database import Database, Transaction
 from kibitz.service.store.records import ENDED, ConflictError, HypothesisUpdate, NotFoundError
 from kibitz.service.store.tables import hypotheses, hypothesis_versions, jobs
@@ -33,7 +34,13 @@ def document(database: Database, hypothesis_id: str, version: int | None = None)
     if found is None:
         owner(database, hypothesis_id)
         raise NotFoundError(f"hypothesis {hypothesis_id} has no version {version}")
-    return dict(found)
+    shown: dict[str, Any] = {"id": hypothesis_id} | found
+    if version is None:
+        # A batch that failed since has left no document, but its replies were paid for.
+        extra = max(ledger.answered(database, hypothesis_id) - found["queries_used"], 0)
+        shown["queries_used"] += extra
+        shown["budget_left"] = max(found["budget_left"] - extra, 0)
+    return shown
 
 
 def put(transaction: Transaction, job: Any, update: HypothesisUpdate) -> None:

@@ -85,7 +85,7 @@ def enqueue(
         app_version=WORKFLOW_VERSION,
         workflow_id=workflow_id or job_id,
         queue_name=lane,
-        priority=turn,
+        priority=1 if hypothesis else turn,  # batches go by arrival, whoever sent them
     )
     if hypothesis:
         options["queue_partition_key"] = hypothesis

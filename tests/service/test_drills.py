@@ -54,6 +54,15 @@ def test_a_jobs_process_is_killed(service):
     assert_undisturbed(service, job, starts=2)
 
 
+@pytest.mark.slow
+def test_every_process_but_the_main_one_is_killed(service):
+    job = service.post("runs", RUN)
+    catch_midway(service, job, service)
+    for process in service.descendants():
+        process.kill()
+    assert_undisturbed(service, job, starts=2)
+
+
 def test_a_job_that_keeps_dying_fails_with_the_cause_and_blocks_nothing(service):
     job = service.post("runs", ENDLESS_RUN)
 
@@ -84,6 +93,8 @@ def test_the_whole_service_is_killed(tmp_path, database_url, model):
     with Service(tmp_path, **settings) as first:
         advised = first.post("dfas", TASK | {"llm": {"form": "dfa"}})
         eventually(lambda: len(model.requests) == 3)
+        solving = first.post("inferences", hard_inference())
+        eventually(lambda: first.job(solving)["progress"])
         running, queued = first.post("runs", RUN), first.post("runs", SHORT_RUN)
         _, trainers = catch_midway(first, running, first)
         family = first.descendants()
@@ -93,6 +104,7 @@ def test_the_whole_service_is_killed(tmp_path, database_url, model):
         eventually(lambda: not any(map(is_alive, family)), seconds=20)
     model.release.set()
     with Service(tmp_path, **settings) as second:
+        second.post(f"jobs/{solving['id']}/cancel")
         assert_undisturbed(second, running, starts=2)
         assert second.result(queued)["episodes"] == 100
         assert second.result(advised)["queries_used"] == 3

@@ -151,6 +151,22 @@ def test_calls_in_flight_are_limited_and_a_cancel_frees_one(lab, person, model):
     assert lab.result(third)["dfa"]
 
 
+def test_a_cancelled_batch_still_counts_against_a_hypothesis_budget(lab, person, model):
+    owner, model.replies, model.hold_from = person(), [REPLY, "nonsense"], 2
+    made = owner.post("/v1/hypotheses", json=TASK | {"llm": {"form": "dfa", "budget": 4}}).json()
+    path, refuting = f"hypotheses/{made['id']}", {"traces": [{"labels": [[]], "rewards": [1]}]}
+    assert made["budget_left"] == 3
+    assert person().post(f"/v1/{path}/traces", json=refuting).status_code == 403
+    batch = owner.post(f"/v1/{path}/traces", json=refuting).json()
+    eventually(lambda: len(model.requests) == 3)
+    lab.post(f"jobs/{batch['id']}/cancel")
+    lab.await_log(f"{batch['id']}.*job was cancelled")
+    assert lab.get(path)["budget_left"] == 2
+    model.release.set()
+    assert ended(owner, f"{path}/traces", refuting)["result"]["budget_left"] == 0
+    assert len(model.requests) == 4 + 1, "the budget, and the call that the cancel cut off"
+
+
 def test_no_secret_reaches_the_log_or_the_database(lab, person, model):
     client, model.replies = person(), [REPLY]
     seen = str(ended(client, "dfas", ASKING)) + client.get("/v1/backends").text

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from kibitz.core.games import catalogue
+from kibitz.core.games.environments.installed import installed_names
 from kibitz.core.schema import Schema
 from kibitz.service.api.state import TheService
 from kibitz.service.api.submission import json_response
@@ -14,11 +15,13 @@ router = APIRouter(prefix="/games", tags=["games"])
 
 class Games(Schema):
     games: list[answers.GameSummary]
+    environments: list[str]
 
 
 @router.get("")
 async def list_games(service: TheService) -> Games:
-    return Games(games=await service.in_child(answers.game_summaries))
+    games = await service.in_child(answers.game_summaries)
+    return Games(games=games, environments=await service.in_child(installed_names))
 
 
 @router.get("/{name}")

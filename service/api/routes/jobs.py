@@ -17,6 +17,7 @@ from kibitz.service.api.guards import Caller, require_owner
 from kibitz.service.api.openapi import gives, takes
 from kibitz.service.api.state import TheService
 from kibitz.service.api.submission import (
+    LARGEST_NUMBER,
     Submission,
     Wait,
     checked_id,
@@ -32,8 +33,6 @@ from kibitz.service.store import jobs
 from kibitz.service.store.records import ENDED, ConflictError, Job, JobPage, Status
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
-
-_LARGEST_NUMBER = 2**31 - 1
 
 
 def _job(service: TheService, job_id: str) -> Job:
@@ -58,7 +57,7 @@ class JobFilter(Schema, defer_build=False):
     name: Line | None = None
     experiment: Line | None = None
     hypothesis: Line | None = None
-    before: int | None = Field(None, ge=0, le=_LARGEST_NUMBER)
+    before: int | None = Field(None, ge=0, le=LARGEST_NUMBER)
     limit: int = Field(50, ge=1, le=1_000)
 
 
@@ -78,7 +77,7 @@ async def get_job(service: TheService, job_id: str, wait: Wait = 0) -> Response:
 async def stream_events(
     service: TheService,
     job: AnyJob,
-    last_event_id: Annotated[int, Header(ge=0, le=_LARGEST_NUMBER)] = 0,
+    last_event_id: Annotated[int, Header(ge=0, le=LARGEST_NUMBER)] = 0,
 ) -> AsyncIterable[ServerSentEvent]:
     """`{"status", "progress", "error"}` after each change, until the job has ended."""
     async with aclosing(service.watcher.changes(job.id)) as changes:

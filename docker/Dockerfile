@@ -1,0 +1,25 @@
+FROM python:3.11-slim-bookworm AS build
+
+# For MADDPG, build with EXTRAS=deep,pettingzoo.
+ARG EXTRAS=pettingzoo
+WORKDIR /source
+COPY . .
+RUN python -m venv /opt/kibitz \
+    && /opt/kibitz/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
+
+FROM python:3.11-slim-bookworm
+
+# A new volume takes the owner of the folder that it is first mounted on.
+RUN useradd --uid 10001 --create-home kibitz \
+    && install --directory --owner kibitz /run/kibitz /var/lib/ollama
+COPY --from=build /opt/kibitz /opt/kibitz
+COPY docker/make-secrets /usr/local/bin/
+ENV PATH=/opt/kibitz/bin:$PATH \
+    NUMBA_CACHE_DIR=/home/kibitz/kernels \
+    PYTHONUNBUFFERED=1
+USER 10001
+WORKDIR /home/kibitz
+RUN python -m kibitz.service.warm_up
+
+EXPOSE 8000
+CMD ["kibitz", "serve", "--host", "0.0.0.0"]
