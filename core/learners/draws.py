@@ -46,3 +46,11 @@ def draw(probabilities: Floats, stream: Stream) -> int:
         if left < 0:
             return position
     return len(probabilities) - 1
+
+
+@hot_kernel
+def select_action(play: Floats, epsilon: float, stream: Stream) -> int:
+    """An action drawn from `play` or, with chance epsilon, at random."""
+    if uniform(stream) < epsilon:
+        return int(uniform(stream) * len(play))
+    return draw(play, stream)

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from kibitz.core.arrays import Bools, Floats, Ints, Longs
 from kibitz.core.compiled import hot_kernel
 from kibitz.core.games.memory import Tasks
-from kibitz.core.learners.draws import Stream
+from kibitz.core.learners.draws import Stream, select_action
 from kibitz.core.learners.episodes import Episode
-from kibitz.core.learners.nash_q import _select_action
 from kibitz.core.learners.simulation import Simulator, play_episodes
 
 Singles = NDArray[np.float32]
@@ -55,7 +54,7 @@ def act(tables: ActorTables, episode: Episode, t: int, stream: Stream) -> int:
     for player in range(len(tables.actions)):
         play = tables.play[: tables.actions[player]]
         _run_actor(tables, player, episode.states[t], episode.memories[t], play)
-        joint = joint * len(play) + _select_action(play, tables.epsilon, stream)
+        joint = joint * len(play) + select_action(play, tables.epsilon, stream)
     return joint
 
 

@@ -5,9 +5,8 @@ from typing import NamedTuple
 from kibitz.core.arrays import Floats, Ints, Longs
 from kibitz.core.compiled import hot_kernel
 from kibitz.core.games.memory import Tasks
-from kibitz.core.learners.draws import Stream
+from kibitz.core.learners.draws import Stream, select_action
 from kibitz.core.learners.episodes import Episode
-from kibitz.core.learners.nash_q import _select_action
 from kibitz.core.learners.policy_gradient.ascent import ascend
 from kibitz.core.learners.simulation import Simulator, play_episodes
 
@@ -49,7 +48,7 @@ def act(tables: GradientTables, episode: Episode, t: int, stream: Stream) -> int
     )
     for player in range(len(first) - 1):
         own = play[first[player] : first[player + 1]]
-        joint = joint * len(own) + _select_action(own, tables.epsilon, stream)
+        joint = joint * len(own) + select_action(own, tables.epsilon, stream)
     return joint
 
 
