@@ -98,16 +98,17 @@ def draw(request: DrawingRequest, context: Context = Context()) -> DrawingResult
 
 def compare(request: ComparisonRequest, context: Context = Context()) -> ComparisonResult:
     first, second = request.first, request.second
+    equivalent = compatible = None
     match first, second:
         case (DFA() as advice, RewardMachine() as machine) | (
             RewardMachine() as machine,
             DFA() as advice,
         ):
             witness = incompatibility(advice, machine)
-            equivalent, compatible = None, witness is None
+            compatible = witness is None
         case _:
             witness = distinguish(first, second)
-            equivalent, compatible = witness is None, None
+            equivalent = witness is None
     outcomes = None if witness is None else (_outcome(first, witness), _outcome(second, witness))
     return ComparisonResult(
         equivalent=equivalent,

@@ -12,7 +12,7 @@ from kibitz.core.automata.formats.sources import reading
 from kibitz.core.automata.machines import DFA, RewardMachine
 from kibitz.core.errors import InputError
 
-_PATH = str | PathLike
+_PATH = (str, PathLike)
 _INSTALLED = "env:"  # before the name of an environment's entry point
 
 
@@ -44,7 +44,7 @@ def _game(game: Any) -> Any:
         return {"kind": "environment", "name": game.removeprefix(_INSTALLED)}
     if is_environment(game) or game in catalogue.names():
         return game
-    if not isinstance(game, _PATH | Mapping | BaseGame):
+    if not isinstance(game, (*_PATH, Mapping, BaseGame)):
         raise InputError("game: give a name, a file or a game; wrap an env in kibitz.Environment")
     return files.load_game(cast(files.GameSource, game))
 

@@ -1,5 +1,7 @@
 """The entry point: finds the command, and turns failures into messages."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -35,6 +37,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # What is printed is often saved as a file.
+    # Importing numba makes many objects that stay. Sweeping them, then and at exit, is waste.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     chosen = [name for name in arguments[:1] if name in COMMANDS]
     try:
         _application(chosen or COMMANDS)(arguments, prog_name="kibitz")

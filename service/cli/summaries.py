@@ -57,7 +57,7 @@ def _player(name: str, player: PlayerReport) -> Iterator[str]:
 
 
 def _certificate(result: Certified) -> Iterator[str]:
-    rows = [("player", "value", "best response", "gap", "finishes")]
+    rows: list[Sequence[str]] = [("player", "value", "best response", "gap", "finishes")]
     for name, value in result.values.items():
         figures = (value, result.best_response_values[name], result.gaps[name])
         chance = result.finish_probabilities[name]

@@ -109,6 +109,7 @@ def test_analyse_sums_up_each_method(kibitz):
     assert "Converged after" in kibitz("analyse big-match --method shapley").out
 
 
+@pytest.mark.slow
 def test_compare_writes_tables_and_plots_and_overwrites_nothing(kibitz):
     Path("corridor.yaml").write_text(CORRIDOR)
     line = "compare corridor.yaml --arm qrm-sg --arm slow:alpha=0.1,episodes=20 --episodes 300"

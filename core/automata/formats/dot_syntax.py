@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from kibitz.core.errors import InputError
+from kibitz.core.limits import DRAWN_EDGES
 
 Attributes = dict[str, str]
 
@@ -80,6 +81,7 @@ def _read_block(block: Any, graph: Graph, defaults: dict[str, Attributes]) -> li
                 groups = [_read_end(end, graph, defaults) for end in ends]
                 named += [node for group in groups for node in group]
                 given = _attributes(listed)
+                DRAWN_EDGES.check(max([0, *(len(a) * len(b) for a, b in pairwise(groups))]))
                 for node in groups[0] if len(groups) == 1 else ():
                     graph.nodes[node].update(given)
                 graph.arrows += [

@@ -4,7 +4,7 @@ import html
 import textwrap
 import threading
 from collections import defaultdict
-from itertools import combinations
+from itertools import combinations, starmap
 from xml.etree import ElementTree
 
 from kibitz.core.automata.guards import And, Guard, Not, assume, write_guard
@@ -20,6 +20,7 @@ _ACCEPTING = f'color="{_GAIN}", fillcolor="#d1fae5", peripheries=2'
 _LINE_WIDTH, _MOST_LINES = 32, 8
 # Past this many arrows, ranking the states takes seconds and the ranks no longer help the eye.
 _MOST_RANKED_ARROWS = 200
+_MOST_COMPARED = 40  # edges of one state; more are numbered with no test of each pair
 _GRAPHVIZ = threading.Lock()  # It keeps global state.
 
 _Arrows = dict[tuple[str, str], list[tuple[str, float]]]
@@ -46,7 +47,7 @@ def _arrows(automaton: Automaton) -> _Arrows:
     arrows: _Arrows = defaultdict(list)
     for state, choices in automaton.choices.items():
         edges = choices[:-1]
-        numbered = any(_may_compete(one, other) for one, other in combinations(edges, 2))
+        numbered = len(edges) > _MOST_COMPARED or any(starmap(_may_compete, combinations(edges, 2)))
         for rank, (guard, move) in enumerate(edges, 1):
             caption = "else" if guard is True and rank > 1 else write_guard(guard)
             number = f'<font color="{_FAINT}" point-size="10">{rank}. </font>'
