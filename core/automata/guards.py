@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from typing import TYPE_CHECKING, Annotated
 
+import numpy as np
 from pydantic import AfterValidator
 
+from kibitz.core.arrays import Bools
 from kibitz.core.errors import InputError
 from kibitz.core.limits import GUARD_DEPTH, GUARD_LENGTH
 
@@ -152,6 +155,21 @@ def holds(guard: Guard, label: Set[str]) -> bool:
             return all(holds(part, label) for part in parts)
         case Or(parts):
             return any(holds(part, label) for part in parts)
+
+
+def holds_on_each(guard: Guard, columns: Mapping[str, Bools]) -> Bools | np.bool_:
+    """`holds` for many labels at once, given for each proposition which of them have it."""
+    match guard:
+        case str():
+            return columns[guard]
+        case bool():
+            return np.bool_(guard)
+        case Not(part):
+            return ~holds_on_each(part, columns)
+        case And(parts):
+            return reduce(operator.and_, (holds_on_each(part, columns) for part in parts))
+        case Or(parts):
+            return reduce(operator.or_, (holds_on_each(part, columns) for part in parts))
 
 
 def names_in(guard: Guard) -> Iterable[str]:

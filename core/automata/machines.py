@@ -7,7 +7,15 @@ import numpy as np
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from kibitz.core.arrays import Bools, Floats, Ints
-from kibitz.core.automata.guards import Guard, Label, Proposition, holds, names_in, parse_guard
+from kibitz.core.automata.guards import (
+    Guard,
+    Label,
+    Proposition,
+    holds,
+    holds_on_each,
+    names_in,
+    parse_guard,
+)
 from kibitz.core.errors import InputError
 from kibitz.core.schema import Payoff, Schema, derived
 
@@ -110,13 +118,15 @@ class Automaton(Schema):
         number = {state: index for index, state in enumerate(self.states)}
         shape = (len(number), len(alphabet))
         successor, reward = np.empty(shape, np.int32), np.empty(shape)
-        truths: dict[Guard, Bools] = {}
+        columns = {
+            name: np.array([name in label for label in alphabet], bool)
+            for name in self.named_propositions
+        }
         for row, state in enumerate(self.states):
             for guard, move in reversed(self.choices[state]):
-                if guard not in truths:
-                    truths[guard] = np.array([holds(guard, label) for label in alphabet], bool)
-                successor[row, truths[guard]] = number[move.to]
-                reward[row, truths[guard]] = move.reward
+                taken = holds_on_each(guard, columns)
+                np.copyto(successor[row], number[move.to], where=taken)
+                np.copyto(reward[row], move.reward, where=taken)
         marked = set(self.marked)
         return Table(successor, reward, np.array([state in marked for state in self.states]))
 
