@@ -4,7 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from kibitz.core.automata.machines import RewardMachine
+from kibitz.core.automata.machines import DFA, RewardMachine
+from kibitz.core.automata.minimisation import table_classes
 from kibitz.core.automata.traces import ENDED, GOES_ON, UNKNOWN, TraceSet
 from kibitz.core.games.catalogue import load_game
 
@@ -18,6 +19,24 @@ def machine_of(propositions, edges, terminal=()):
         terminal=terminal,
         transitions=[dict(zip(fields, edge, strict=True)) for edge in edges],
     )
+
+
+def chain(*names, baseline=0.0):
+    """Advice that nothing is paid before these propositions have held in order."""
+    edges = [{"from": f"h{at}", "when": name, "to": f"h{at + 1}"} for at, name in enumerate(names)]
+    return DFA(
+        propositions=sorted(set(names)),
+        initial="h0",
+        accepting=[f"h{len(names)}"],
+        transitions=edges,
+        baseline=baseline,
+    )
+
+
+def same_on(labels, first, second):
+    """Whether two machines pay and end alike on every sequence of these labels."""
+    ours, theirs = table_classes([first.table(labels), second.table(labels)])
+    return bool(ours[0] == theirs[0])
 
 
 def random_machine(rng, states, letters=5, paid=0.5):

@@ -61,3 +61,6 @@ TABLE_ENTRIES = Limit("states times memories of a learner", "KIBITZ_MAX_TABLE_EN
 ENVIRONMENT_STATES = Limit("states of an environment", "KIBITZ_MAX_ENVIRONMENT_STATES", 500_000)
 ENVIRONMENT_LABELS = Limit("labels of an environment", "KIBITZ_MAX_ENVIRONMENT_LABELS", 2_000)
 NETWORK_INPUTS = Limit("inputs of a network", "KIBITZ_MAX_NETWORK_INPUTS", 10_000)
+LEARNED_LABELS = Limit(
+    "distinct labels in traces to learn from", "KIBITZ_MAX_LEARNED_LABELS", 50_000
+)

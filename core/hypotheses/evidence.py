@@ -57,8 +57,8 @@ def _of_machine(
     if len(machine.states) > bound:
         yield (
             "not_proven_minimal",
-            f"The search ended before it could rule out a machine of fewer than "
-            f"{len(machine.states)} states. At least {bound} are needed.",
+            f"A machine of fewer than {len(machine.states)} states was not ruled out. "
+            f"At least {bound} are needed.",
         )
     edges = zip(machine.transitions, support, strict=True)
     if weak := [f"{edge.source} on {edge.when}" for edge, steps in edges if steps < _WEAK]:

@@ -77,11 +77,17 @@ class Hypothesis:
         self, traces: TraceSet, report: Callable[[Finding], None] | None = None
     ) -> Revision:
         """Take in a batch. If that fails, as when traces contradict, nothing has changed."""
+        return self.observe_prepared(traces, None, report)
+
+    def observe_prepared(
+        self, traces: TraceSet, problem: Problem | None, report: Callable[[Finding], None] | None
+    ) -> Revision:
+        """`observe`, for a caller that may already have made a `Problem` of all the traces."""
         before, tolerance = self.machine, self.options.tolerance
         counterexamples = np.flatnonzero(mistaken_steps(before, traces, tolerance) != NOWHERE)
         seen = self.sample + traces if len(self.sample) else traces
-        # A machine that fits all the traces shows that they do not contradict.
-        problem = Problem.of(seen, self.options, len(self.sample)) if len(counterexamples) else None
+        if len(counterexamples):  # Contradictions are refused before any advice is paid for.
+            problem = problem or Problem.of(seen, self.options, len(self.sample))
         refuted = [
             index
             for index, dfa in enumerate(self.given_advice)
@@ -90,7 +96,7 @@ class Hypothesis:
         advice = tuple(dfa for index, dfa in enumerate(self.given_advice) if index not in refuted)
         if not advice and self.advisor and (advised := self.advisor.advise(seen, tolerance)):
             advice = (advised,)
-        if problem or self._is_unsettled_by(advice):
+        if len(counterexamples) or self._is_unsettled_by(advice):
             self._adopt(self._infer(seen, problem, advice, report))
         self.sample, self.advice, self.refuted = seen, advice, refuted
         return Revision(counterexamples.tolist(), self.version, before, self.machine)

@@ -17,6 +17,7 @@ from kibitz.core.inference.local_search import MOST_STATES, LocalSearch, Schedul
 _WEIGHTS = ((1.0, 10.0), (0.5, 4.0), (2.0, 20.0), (0.5, 10.0), (0.1, 2.0))
 _FORGIVING = 0.1  # scales them where some traces may be wrong
 _POLISHING_CHANGES = 1_000
+_LEAST_ROOM = 16  # states: a chain passes through larger machines than it ends with
 
 
 class Chains:
@@ -35,11 +36,14 @@ class Chains:
 
     def polish(self) -> None:
         """Among machines of the best size, look for a shorter one: it is likelier to be true."""
-        for weight in (2.0, 10.0):
+        for weight in (2.0, 10.0, 4.0):
             best = self.board.best
-            wanted = best and best.draft.length and not self.budget.alarm[0]
-            if best and wanted and can_start_from(best.draft):
+            if not best or not best.draft.length or not can_start_from(best.draft):
+                return
+            if not self.budget.alarm[0]:
                 self._run(0, best.draft, True, _POLISHING_CHANGES, (weight, 10.0))
+            if self.board.best is best:
+                return
 
     def _each_start(self) -> Iterator[tuple[Draft | None, bool]]:
         """Each with whether to mind the advice. That blocks some paths, so not all chains do."""
@@ -80,7 +84,7 @@ class Chains:
         board, to_beat = self.board, self.board.states_to_beat
         draft = self._annealer(view).run(
             start if start and can_start_from(start) else BLANK,
-            Schedule(changes, *weights, most_states=2 * to_beat),
+            Schedule(changes, *weights, most_states=max(2 * to_beat, _LEAST_ROOM)),
             board.alphabet if advised else board.logged,
             board.advice if advised else board.no_advice,
         )

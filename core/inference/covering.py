@@ -10,6 +10,7 @@ from kibitz.core.inference.drafts import END, FINISHED, Alphabet, Draft, Rule
 from kibitz.core.inference.sample import Sample, steps_taken
 
 _Outcome = tuple[int, float]
+_MOST_RULES_CHOSEN = 8  # for one state. A longer list is past saving, and speed matters more.
 
 
 def cover(table: Table, used: Bools, alphabet: Alphabet) -> Draft:
@@ -46,20 +47,19 @@ def draft_of(machine: RewardMachine, alphabet: Alphabet) -> Draft:
 
 
 def _decision_list(groups: dict[_Outcome, int], otherwise: _Outcome, sets: list[int]) -> list[Rule]:
-    """Greedily take the rule that settles most letters for its length."""
+    """Take single propositions while any decides an outcome, and else the best conjunction."""
     unsettled = sum(groups.values())
     waiting = {outcome: group for outcome, group in groups.items() if outcome != otherwise}
-    rules = []
+    rules: list[Rule] = []
     while waiting:
-        found = _single_propositions(waiting, unsettled, sets) or [
-            min(
-                (
-                    (*_conjunction(group, unsettled & ~group, sets), outcome)
-                    for outcome, group in waiting.items()
-                ),
-                key=lambda option: (len(option[0]), -option[1].bit_count()),
-            )
-        ]
+        found = _single_propositions(waiting, unsettled, sets)
+        if not found:
+            found = [
+                (*_conjunction(group, unsettled & ~group, sets), outcome)
+                for outcome, group in waiting.items()
+            ]
+            if len(rules) < _MOST_RULES_CHOSEN:
+                found = [min(found, key=lambda each: (len(each[0]), -each[1].bit_count()))]
         for literals, letters, outcome in found:
             if letters & unsettled:
                 rules.append(Rule(literals, *outcome))

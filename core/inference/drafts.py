@@ -1,6 +1,6 @@
 """Machines as the search holds them: for each state a short list of rules over literals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -17,6 +17,8 @@ END = -1
 # What a rule adds to a machine's length, beside one for each literal. A rule with no literal acts
 # on the empty label, which few tasks do.
 EDGE_LENGTH, CATCH_ALL_LENGTH = 2, 6
+_MOST_CONJUNCTIONS = 24
+_MOST_TERMS = 12  # in one guard
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,17 @@ class Draft:
         lengths = (EDGE_LENGTH + len(guard) if guard else CATCH_ALL_LENGTH for guard in guards)
         return sum(lengths)
 
+    @cached_property
+    def by_rote(self) -> bool:
+        """Whether a state lists so many labels that it recalls the traces, and explains nothing."""
+        conjunctions = (sum(len(rule.literals) > 1 for rule in row) for row in self.rules)
+        return max(conjunctions, default=0) > _MOST_CONJUNCTIONS
+
+    def sorted_at(self, states: Container[int]) -> "Draft":
+        """Put these states' rules in the order of the propositions, the more specific first."""
+        rows = enumerate(self.rules)
+        return Draft(tuple(_in_order(row) if state in states else row for state, row in rows))
+
     def table(self, alphabet: Alphabet) -> Table:
         """The terminal state, if there is one, comes last."""
         own = np.arange(self.states, dtype=np.int32)
@@ -115,7 +128,8 @@ class Draft:
         for state, row in enumerate(self.rules):
             edges: list[tuple[list[str], int, float]] = []
             for literals, target, reward in row:
-                if not (literals and edges and edges[-1][1:] == (target, reward)):
+                alike = literals and edges and edges[-1][1:] == (target, reward)
+                if not alike or len(edges[-1][0]) == _MOST_TERMS:
                     edges.append(([], target, reward))
                 edges[-1][0].append(alphabet.write(literals))
             transitions += [
@@ -130,6 +144,13 @@ class Draft:
                 "transitions": transitions,
             }
         )
+
+
+def _in_order(rules: Sequence[Rule]) -> tuple[Rule, ...]:
+    alike: dict[tuple[int, int, float], list[Rule]] = {}  # These are written as one edge.
+    for rule in sorted(rules, key=lambda rule: (-len(rule.literals), rule.literals)):
+        alike.setdefault((len(rule.literals), rule.target, rule.reward), []).append(rule)
+    return tuple(rule for group in alike.values() for rule in group)
 
 
 BLANK = Draft(((),))

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
+from typing import NamedTuple
 
-from kibitz.core.automata.machines import DFA, RewardMachine
+from kibitz.core.automata.machines import DFA, RewardMachine, Table
 from kibitz.core.errors import KibitzError
 from kibitz.core.inference.covering import draft_of
 from kibitz.core.inference.drafts import Alphabet, Draft
 from kibitz.core.inference.obedience import Advice, breach, constrained, telling_labels
 from kibitz.core.inference.problem import Problem
 from kibitz.core.limits import MACHINE_STATES
+
+_MOST_STATES_TIDIED, _MOST_STEPS_TIDIED = 64, 30_000_000  # It comes after the time limit.
 
 
 class NoMachineError(KibitzError):
@@ -24,15 +27,25 @@ class Finding:
     advised_bound: int = 1  # and of any that also obeys the advice
 
 
+class Rank(NamedTuple):
+    """Lower is better. Among very many labels, a few states can learn any traces by rote."""
+
+    too_large: bool
+    by_rote: bool
+    states: int
+    wrong_traces: int
+    length: int
+
+
 @dataclass(frozen=True)
 class Entry:
     draft: Draft
-    rank: tuple[int, int, int]  # states, traces set aside, and length: lower is better
+    rank: Rank
     write: Callable[[], RewardMachine]
 
     @property
     def states(self) -> int:
-        return self.rank[0]
+        return self.rank.states
 
     @cached_property
     def machine(self) -> RewardMachine:
@@ -55,20 +68,12 @@ class Leaderboard:
         self.fitting: Entry | None = None  # the best that fits the traces
         self.best: Entry | None = None  # the best that also obeys the advice
         self.lower_bound = self.advised_bound = 1
+        # The fewest states that are known to be enough, with and without the advice.
+        self.states_to_beat = self.unadvised_to_beat = self.most_states + 1
 
     def _adopt(self, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
         self.advice = Advice.of(self.dfas, alphabet.labels, self.problem.sample.payments)
-
-    @property
-    def states_to_beat(self) -> int:
-        return min(self.best.states, self.most_states + 1) if self.best else self.most_states + 1
-
-    @property
-    def unadvised_to_beat(self) -> int:
-        return (
-            min(self.fitting.states, self.states_to_beat) if self.fitting else self.states_to_beat
-        )
 
     @property
     def proven(self) -> bool:
@@ -81,44 +86,72 @@ class Leaderboard:
             self.advised_bound = max(self.advised_bound, self.lower_bound, advised)
             self._announce()
 
+    def _entry(
+        self, draft: Draft, table: Table, write: Callable[[], RewardMachine]
+    ) -> Entry | None:
+        states, wrong = len(table.marked), len(self.problem.wrong_traces(table))
+        if wrong > self.problem.options.max_wrong_traces:
+            return None
+        rank = Rank(states > self.most_states, draft.by_rote, states, wrong, draft.length)
+        return Entry(draft, rank, write)
+
     def offer(self, draft: Draft) -> None:
         """Keep the draft if it fits and is the best so far."""
-        if self.best and draft.states > self.best.states:
+        if self.best and draft.states > self.best.states and not self.best.rank.by_rote:
             return
-        wrong = len(self.problem.wrong_traces(draft.table(self.logged)))
-        if wrong > self.problem.options.max_wrong_traces:
+        entry = self._entry(draft, draft.table(self.logged), partial(draft.machine, self.logged))
+        if entry is None:
             return
-        entry = Entry(
-            draft, (draft.states, wrong, draft.length), partial(draft.machine, self.logged)
-        )
+        self.unadvised_to_beat = min(self.unadvised_to_beat, entry.states)
         if self.fitting is None or entry.rank < self.fitting.rank:
             self.fitting = entry
-        if self.best and entry.rank >= self.best.rank:
-            return
+        better = self.best is None or entry.rank < self.best.rank
+        if (better or entry.states < self.states_to_beat) and self._obeys(entry):
+            self.states_to_beat = min(self.states_to_beat, entry.states)
+            if better:
+                self.best = entry
+                self._announce()
+
+    def _obeys(self, entry: Entry) -> bool:
         labels = breach(self.dfas, entry.machine) if self.dfas else None
-        if labels is None:
-            self.best = entry
-            self._announce()
-        elif not set(labels) <= set(self.alphabet.labels):
+        if labels and not set(labels) <= set(self.alphabet.labels):
             # Guards reach labels that no trace has, and from now on the search must mind these.
             self._adopt(self.alphabet.extended(labels))
+        return not labels
 
     def impose_advice(self) -> None:
         """If no machine obeys the advice yet, make one that does, at the price of more states."""
         if self.best or self.fitting is None:
             return
-        machine = self.fitting.machine
-        for dfa in self.dfas:
-            machine = constrained(machine, dfa)
-        wrong = len(self.problem.wrong_traces(machine.table(self.logged.labels)))
-        if wrong <= self.problem.options.max_wrong_traces:
-            draft = draft_of(machine, self.alphabet)
-            # Its guards are longer than the draft's, which wins if it obeys the advice too.
-            self.best = Entry(
-                draft, (len(machine.states), wrong, draft.length + 1), lambda: machine
-            )
+        machine = reduce(constrained, self.dfas, self.fitting.machine)
+        draft = draft_of(machine, self.alphabet)
+        self.offer(draft)  # Its guards are shorter, but may stray on labels that are not minded.
+        if not self.best:
+            self.best = self._entry(draft, machine.table(self.logged.labels), lambda: machine)
+        if self.best and self.best.states < self.states_to_beat:
+            self.states_to_beat = self.best.states
             self._announce()
-            self.offer(draft)
+
+    def tidy(self) -> None:
+        """Where the traces leave the order of edges open, follow the order of the propositions."""
+        if self.best is None or self.best.states > _MOST_STATES_TIDIED or self.best.rank.by_rote:
+            return
+        states = range(len(self.best.draft.rules))
+        quick = len(states) * len(self.problem.sample.traces.letters) <= _MOST_STEPS_TIDIED
+        if not self._replace(self.best, self.best.draft.sorted_at(states)) and quick:
+            for state in states:
+                self._replace(self.best, self.best.draft.sorted_at([state]))
+
+    def _replace(self, entry: Entry, draft: Draft) -> bool:
+        """Take a draft in place of the best, if it is as good."""
+        if draft == entry.draft:
+            return True
+        write = partial(Draft.reachable_part(draft.rules).machine, self.logged)
+        other = self._entry(draft, draft.table(self.logged), write)
+        as_good = other is not None and other.rank <= entry.rank and self._obeys(other)
+        if as_good:
+            self.best = other
+        return as_good
 
     def _announce(self) -> None:
         if self.report and self.states_to_beat <= self.most_states:
@@ -135,6 +168,6 @@ class Leaderboard:
         if self.advised_bound > self.most_states:
             raise NoMachineError(f"{none} fits the traces and obeys the advice{known}")
         raise NoMachineError(
-            f"{none} that fits was found before the search was cut off{known}. At least "
-            f"{self.advised_bound} states are needed, and a longer search may find one"
+            f"{none} that fits was found before the search was cut off{known}. The lower "
+            f"bound is {self.advised_bound}, so a longer search may find one"
         )

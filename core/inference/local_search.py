@@ -101,6 +101,7 @@ class LocalSearch:
         bench = _bench_for(chain.current, self._steps, len(alphabet.labels), len(advice.ceiling))
         changes, alarm = schedule.changes, self.budget.alarm
         score, replayed = anneal(chain, dice, self._steps, advice, bench, changes, alarm)
+        replayed += 4 * changes * len(alphabet.labels)  # for compiling the rules
         self.budget.worked += replayed / _STEPS_PER_CONFLICT + changes / _CHANGES_PER_CONFLICT
         if score == math.inf:
             return None
@@ -142,7 +143,7 @@ class LocalSearch:
             listed = (each[state, :length].tolist() for each in (book.rules, verdicts))
             rules = [
                 Rule(
-                    tuple(dict.fromkeys(literal for literal in literals if literal != ABSENT)),
+                    tuple(sorted(set(literals) - {ABSENT})),
                     END if ends else target,
                     float(amounts[amount]),
                 )

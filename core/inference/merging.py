@@ -27,6 +27,7 @@ from kibitz.core.inference.tree import (
 )
 
 _CLASH = -1
+_MOST_COMPARED, _TRIED_IN_HASTE = 1_000, 200  # states
 _NODES_PER_CONFLICT = 1_000
 _MOST_CELLS = 50_000_000
 
@@ -95,15 +96,7 @@ def _merge(work: _Work, zero: int, alarm: Ints) -> int:
         blue[heaviest] = blue[counts[0]]
         if nodes[edge, ENDING] == ENDED:
             continue
-        best, best_evidence, waiting = NONE, _CLASH, counts[0]
-        for state in range(states):
-            if alarm[0] and state >= 8:  # Out of time: finish with little effort.
-                break
-            evidence = _fold(work, state, edge, zero)
-            _undo(work, edge)
-            counts[0] = waiting
-            if evidence > best_evidence:
-                best, best_evidence = state, evidence
+        best = _best_host(work, edge, states, zero, bool(alarm[0]))
         if best != NONE:
             _fold(work, best, edge, zero)
         elif states < len(work.edges):
@@ -112,6 +105,21 @@ def _merge(work: _Work, zero: int, alarm: Ints) -> int:
         else:
             return 0
     return states
+
+
+@hot_kernel
+def _best_host(work: _Work, edge: int, states: int, zero: int, hasty: bool) -> int:
+    """Among very many states, or in haste, take any: the newest have the fewest edges to clash."""
+    best, best_evidence, waiting = NONE, _CLASH, work.counts[0]
+    for state in range(states - 1, max(states - _TRIED_IN_HASTE, 0) - 1 if hasty else -1, -1):
+        evidence = _fold(work, state, edge, zero)
+        _undo(work, edge)
+        work.counts[0] = waiting
+        if evidence != _CLASH and evidence >= best_evidence:
+            best, best_evidence = state, evidence
+            if hasty or states > _MOST_COMPARED:
+                break
+    return best
 
 
 @hot_kernel

@@ -15,6 +15,7 @@ from kibitz.core.errors import InputError
 from kibitz.core.inference.contradictions import agreeing_part
 from kibitz.core.inference.options import SearchOptions
 from kibitz.core.inference.sample import Sample
+from kibitz.core.limits import LEARNED_LABELS
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Problem:
     ) -> "Problem":
         """Refuse traces that contradict. The first `earlier` came in earlier batches."""
         started = time.monotonic()
+        LEARNED_LABELS.check(len(traces.alphabet))
         sample = Sample.of(traces, options.tolerance, baselines)
         agreeing = agreeing_part(sample, options.max_wrong_traces, earlier)
         if options.empty_label_stays and frozenset() in traces.alphabet:

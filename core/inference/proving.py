@@ -54,9 +54,11 @@ class Attempt:
     """One size's solver, which can be put down and taken up again."""
 
     def __init__(self, encoding: Encoding, needed: dict[int, int]) -> None:
-        from pysat.solvers import Glucose42  # Most small jobs never need it.
+        # Imported late, since most small jobs never need it. Glucose is no faster here, and
+        # heeds an interrupt only when it restarts, which can be seconds later.
+        from pysat.solvers import Minisat22
 
-        self.encoding, self.solver = encoding, Glucose42()
+        self.encoding, self.solver = encoding, Minisat22()
         self.refuted = False
         self.waiting: deque[Clauses] = deque([encoding.frame()])
         self.waiting.extend(encoding.prefix(trace, length) for trace, length in needed.items())

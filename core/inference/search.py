@@ -28,6 +28,8 @@ from kibitz.core.limits import MACHINE_STATES
 
 _FIRST_EFFORT, _GROWTH = 150.0, 1.5
 _CHANGES_PER_EFFORT, _MOST_CHANGES = 15, 150_000
+_MANY_LABELS, _LATE_TURN, _WORK_AGAINST_ROTE = 256, 8, 100_000
+_STEPS_MERGED_FIRST = 400_000
 _CLIQUE_ROUNDS, _MOST_CANDIDATES = 4, 20_000
 
 
@@ -45,46 +47,66 @@ class Search:
         board.raise_bounds(previous.lower_bound)
 
     def run(self) -> Finding:
-        self._merge()
-        effort, stale = _FIRST_EFFORT, 0
-        for turn in count():
-            leader = self.board.best
-            self._bound(turn)
-            if self._over:
-                break
-            self._anneal(effort / (1 + stale / 8))
-            if self.most_wrong:
-                self._seek_consensus(turn)
-            self.board.impose_advice()
-            for advised in (False, True) if self.board.dfas else (False,):
-                self._prove(effort if self.patience is None else effort / 4, advised)
-            stale = stale + 1 if self.board.best is leader else 0
-            effort *= _GROWTH
-        self.board.impose_advice()
-        self.chains.polish()
-        return self.board.finding()
-
-    @property
-    def _over(self) -> bool:
-        board = self.board
-        if board.proven or not self.budget.left:
-            return True
-        if self.patience is None or board.states_to_beat > board.most_states:
-            return False
-        gap = max(board.states_to_beat - board.advised_bound, 1)
-        return self.budget.worked >= self.chains.level_since + gap * self.patience
-
-    def _merge(self) -> None:
-        """Get a first machine. This goes on past the limits, hastily, since one is needed."""
         board = self.board
         board.offer(BLANK)
         if self.problem.sample.has_terminal:
             board.offer(FINISHED)
+        # With very many labels, a merged machine is slow to write out and seldom of any use.
+        merging_turn = _LATE_TURN if len(board.logged.labels) > _MANY_LABELS else 0
+        effort, stale = _FIRST_EFFORT, 0
+        for turn in count():
+            leader = board.best
+            if turn == merging_turn and not (turn and board.fitting):
+                self._merge()
+            self._bound(turn)
+            if self._over:
+                break
+            self._take_turns(turn, effort, stale)
+            stale = stale + 1 if board.best is leader else 0
+            effort *= _GROWTH
+        if not board.fitting:
+            self._merge()
+        board.impose_advice()
+        self.chains.polish()
+        board.tidy()
+        return board.finding()
+
+    def _take_turns(self, turn: int, effort: float, stale: int) -> None:
+        """Annealing gets less of the work, the longer it has found nothing."""
+        self._anneal(effort / (1 + stale / 8))
+        if self.most_wrong:
+            self._seek_consensus(turn)
+        self.board.impose_advice()
+        for advised in (False, True) if self.board.dfas else (False,):
+            self._prove(effort if self.patience is None else effort / 4, advised)
+
+    @property
+    def _over(self) -> bool:
+        board, worked = self.board, self.budget.worked
+        if not self.budget.left:
+            return True
+        if board.proven:
+            return not (board.best and board.best.rank.by_rote and worked < _WORK_AGAINST_ROTE)
+        if self.patience is None or board.states_to_beat > board.most_states:
+            return False
+        gap = max(board.states_to_beat - board.advised_bound, 1)
+        return worked >= self.chains.level_since + gap * self.patience
+
+    def _merge(self) -> None:
+        """Get a first machine. This goes on past the limits, hastily, since one is needed."""
+        board = self.board
         for view in self.problem.views:
-            most = board.fitting.states - 1 if board.fitting else MACHINE_STATES.value
-            usable = view.tree.consistent and not (board.fitting and self.budget.alarm[0])
-            if usable and (merged := merge_states(view, most, self.budget)):
-                board.offer(cover(*merged, board.logged))
+            # Of a huge sample, a part that stays in the processor's cache is often enough.
+            stride = len(view.traces.letters) // _STEPS_MERGED_FIRST
+            part = view.select(np.arange(0, len(view.traces), stride)) if stride > 1 else None
+            leader = board.fitting
+            for sample in filter(None, (part, view)):
+                most = leader.states - 1 if leader else MACHINE_STATES.value
+                wanted = board.fitting is leader and not (leader and self.budget.alarm[0])
+                if wanted and sample.tree.consistent:
+                    merged = merge_states(sample, most, self.budget)
+                    if merged:
+                        board.offer(cover(*merged, board.logged))
 
     def _bound(self, turn: int) -> None:
         sample, wanted = self.problem.sample, self.board.unadvised_to_beat

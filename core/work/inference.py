@@ -22,6 +22,7 @@ from kibitz.core.inference.budget import Budget
 from kibitz.core.inference.leaderboard import Finding
 from kibitz.core.inference.options import SearchOptions
 from kibitz.core.inference.problem import Problem
+from kibitz.core.schema import derived
 from kibitz.core.work.context import Context, Progress, Result
 
 _SHARE_FOR_ALTERNATIVE = 0.25  # of the time limit
@@ -46,8 +47,13 @@ class LearningRequest(SearchOptions):
                 raise InputError("propositions: a task needs them, each with its meaning")
             Task(task=self.task, propositions=self.propositions)
         if len(self.traces):
-            Problem.of(self.traces, self)
+            _ = self.problem  # which refuses traces that contradict
         return self
+
+    @derived
+    def problem(self) -> Problem:
+        options = {name: getattr(self, name) for name in SearchOptions.model_fields}
+        return Problem.of(self.traces, SearchOptions(**options))
 
     def advisor(self, context: Context, transcript: Sequence[Exchange] = ()) -> Advisor | None:
         if self.task is None:
@@ -89,12 +95,12 @@ def infer(request: InferenceRequest, context: Context = Context()) -> InferenceR
     options = request.model_copy(update={"time_limit": limit and limit - reserve})
     names = (*request.propositions, *traces.propositions)
     hypothesis = Hypothesis(names, request.advice, advisor, options)
-    hypothesis.observe(traces, reporter(context))
+    hypothesis.observe_prepared(traces, request.problem, reporter(context))
     alternative = None
     if request.alternative:
         left = limit and max(limit - (time.perf_counter() - started), reserve)
         with Budget(left, request.conflict_limit) as budget:
-            alternative = find_alternative(Problem.of(traces, request), hypothesis.finding, budget)
+            alternative = find_alternative(request.problem, hypothesis.finding, budget)
     fields = learned(hypothesis, advisor)
     return InferenceResult(**fields, alternative=alternative, seconds=time.perf_counter() - started)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.inference_instances import SPARSE_TASKS, random_play, sparse_logs
+from benchmarks.inference_instances import SPARSE_TASKS, chain, random_play, sparse_logs
 from kibitz.core import archive
 from kibitz.core.automata.comparison import distinguish, incompatibility
 from kibitz.core.automata.replay import NOWHERE, mistaken_steps
@@ -10,7 +10,7 @@ from kibitz.core.games.catalogue import load_advice
 from kibitz.core.hypotheses.hypothesis import Hypothesis
 from kibitz.core.inference.contradictions import ContradictionError
 from kibitz.core.inference.options import IN_TRAINING
-from tests.inference.writing import chain, traces
+from tests.inference.writing import traces
 
 
 def learn_from_counterexamples(hypothesis, episodes, most=200):

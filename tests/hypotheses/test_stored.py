@@ -2,10 +2,11 @@ import json
 
 import pytest
 
+from benchmarks.inference_instances import chain
 from kibitz.core import archive
 from kibitz.core.errors import InputError
 from kibitz.core.work.hypothesis import BatchRequest, HypothesisRequest, create, describe, revise
-from tests.inference.writing import chain, traces
+from tests.inference.writing import traces
 
 
 def reply(*names):

@@ -1,6 +1,5 @@
-"""Short ways to write traces and advice."""
+"""A short way to write traces."""
 
-from kibitz.core.automata.machines import DFA
 from kibitz.core.automata.traces import Trace, TraceSet
 
 
@@ -21,15 +20,3 @@ def trace(text):
 
 def traces(*texts):
     return TraceSet.of(map(trace, texts))
-
-
-def chain(*names, baseline=0.0):
-    """Advice that nothing is paid before these propositions have held in order."""
-    edges = [{"from": f"h{at}", "when": name, "to": f"h{at + 1}"} for at, name in enumerate(names)]
-    return DFA(
-        propositions=sorted(set(names)),
-        initial="h0",
-        accepting=[f"h{len(names)}"],
-        transitions=edges,
-        baseline=baseline,
-    )
