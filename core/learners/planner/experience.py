@@ -32,6 +32,7 @@ class Experience(NamedTuple):
     slots: Longs  # [slot, STARTS or LIVE]: how often play began there, and was not over there
     pairs: Longs  # [slot, joint action, TRIES, SURPRISES or FIRST]
     paid: Floats  # [slot, joint action, player]: the mean step reward
+    scatter: Floats  # [slot, joint action, player]: the sum of its squared deviations
     outcomes: Longs  # [outcome, SUCCESSOR, LETTER, COUNT or NEXT]
     stakes: Floats  # the summed sizes of the players' rewards: taken together, and one by one
 
@@ -43,6 +44,7 @@ class Experience(NamedTuple):
             slots=np.zeros((1, 2), np.int64),
             pairs=np.zeros((1, joint_actions, 3), np.int64),
             paid=np.zeros((1, joint_actions, players)),
+            scatter=np.zeros((1, joint_actions, players)),
             outcomes=np.zeros((1, 4), np.int64),
             stakes=np.zeros(2),
         )
@@ -55,6 +57,7 @@ class Experience(NamedTuple):
             slots=grown(self.slots, slots),
             pairs=grown(self.pairs, slots),
             paid=grown(self.paid, slots),
+            scatter=grown(self.scatter, slots),
             outcomes=grown(self.outcomes, self.used[OUTCOMES] + steps),
         )
 
@@ -64,6 +67,7 @@ class Experience(NamedTuple):
             slots=self.slots[:slots],
             pairs=self.pairs[:slots],
             paid=self.paid[:slots],
+            scatter=self.scatter[:slots],
             outcomes=self.outcomes[:outcomes],
         )
 
@@ -73,20 +77,31 @@ class Experience(NamedTuple):
         return self.pairs[: self.used[SLOTS], :, TRIES]
 
     @property
+    def episodes(self) -> int:
+        return int(self.slots[: self.used[SLOTS], STARTS].sum())
+
+    def states(self) -> Ints:
+        """[slot]: its state."""
+        states, seen = np.zeros(self.used[SLOTS], np.int32), np.flatnonzero(self.slot_of)
+        states[self.slot_of[seen]] = seen
+        return states
+
+    @property
     def common_interest(self) -> float:
         """0 if the rewards seen were zero-sum, and 1 if they never pulled apart."""
         together, apart = self.stakes
         return float(together / apart) if apart else 1.0
 
-    def noise(self) -> Floats:
-        """[slot, joint action]: the chance that a try does something unusual.
-
-        A pair that has been tried little is taken to be as noisy as the others have been.
-        """
+    def usual_noise(self) -> float:
+        """The chance that a try does something unusual, over the pairs that were tried again."""
         tries, surprises = self.tries, self.pairs[: self.used[SLOTS], :, SURPRISES]
         repeated = tries > 1
-        pooled = ((surprises[repeated] / (tries[repeated] - 1)).sum() + 1) / (repeated.sum() + 2)
-        noise: Floats = (surprises + pooled) / np.maximum(tries, 1)
+        return float(((surprises[repeated] / (tries[repeated] - 1)).sum() + 1) / (repeated.sum() + 2))
+
+    def noise(self) -> Floats:
+        """[slot, joint action]: that chance for each pair, with the usual one as its prior."""
+        surprises = self.pairs[: self.used[SLOTS], :, SURPRISES]
+        noise: Floats = (surprises + self.usual_noise()) / np.maximum(self.tries, 1)
         return noise
 
     def heard(self, letters: int) -> Bools:
@@ -146,8 +161,10 @@ def record(experience: Experience, episode: Episode, t: int, tasks_ended: bool) 
     together = 0.0
     for player in range(len(paid)):
         reward = episode.step_rewards[t, player]
-        usual &= reward == paid[player]
-        paid[player] += (reward - paid[player]) / pair[TRIES]
+        error = reward - paid[player]
+        usual &= error == 0
+        paid[player] += error / pair[TRIES]
+        experience.scatter[slot, joint, player] += error * (reward - paid[player])
         together += reward + episode.task_rewards[t, player]
         experience.stakes[1] += abs(reward + episode.task_rewards[t, player])
     experience.stakes[0] += abs(together)

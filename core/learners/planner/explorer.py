@@ -1,6 +1,6 @@
 """The rule by which the players explore together. Each episode is of one of three kinds.
 
-A *survey* goes to the nearest pair that is owed a try. A *tour* tests one player's machine by
+A *survey* tries the nearby pairs that gain most. A *tour* tests one player's machine by
 going from label to label. A *rehearsal* follows the plan.
 """
 
@@ -38,7 +38,9 @@ _SLOTS_SEARCHED_A_STEP = 64  # on average, where searches fail
 
 class Explorer(NamedTuple):
     experience: Experience
-    owed: Longs  # [slot, joint action]: tries
+    gains: Floats  # [slot, joint action]
+    second_doubt: float  # what is left of a gain after the first try
+    slope: float
     play: Floats  # [memory, slot, action]: the plan's
     first_actions: int
     kinds: Floats  # [kind]: the chance of an episode of that kind
@@ -81,7 +83,9 @@ def update(explorer: Explorer, episode: Episode, t: int, stream: Stream) -> None
         tasks += explorer.has_task[player]
         finished += episode.finished[t + 1, player]
     record(explorer.experience, episode, t, 0 < tasks == finished)
-    explorer.owed[explorer.experience.slot_of[episode.states[t]], episode.actions[t]] -= 1
+    slot, joint = explorer.experience.slot_of[episode.states[t]], episode.actions[t]
+    tries = explorer.experience.pairs[slot, joint, TRIES]
+    explorer.gains[slot, joint] *= explorer.second_doubt if tries == 1 else (1 - 1 / tries) ** 1.5
     explorer.read[episode.memories[t], letter] += 1
     if cursor[_KIND] < TOUR:
         return
@@ -131,7 +135,7 @@ def _set_out(explorer: Explorer, slot: int, memory: int, stream: Stream) -> int:
     if touring and not cursor[_ON_A_LEG]:
         _choose_leg(explorer, memory, stream)
     avoided = explorer.avoided[cursor[_KIND]]
-    goal = Goal(touring, explorer.owed, explorer.leg, explorer.successor, avoided)
+    goal = Goal(touring, explorer.gains, explorer.slope, explorer.leg, explorer.successor, avoided)
     for lucky in (False, True):
         find_route(router, explorer.experience, goal, slot, memory, lucky, stream)
         joint = follow_route(router, slot)
@@ -172,9 +176,9 @@ def _head_for(explorer: Explorer, row: int) -> bool:
 
 @hot_kernel
 def _head_for_a_rare_letter(read: Longs, leg: Bools, stream: Stream) -> None:
-    """Any that this memory has read less than the median of its letters, roughly."""
-    most = read[random_integer(stream) % len(read)] if len(read) else 0
-    for _ in range(2 if len(read) else 0):
+    """Any that this memory has read no more often than the rarest of three drawn at random."""
+    most = np.inf
+    for _ in range(min(len(read), 3)):
         most = min(most, read[random_integer(stream) % len(read)])
     for letter in range(len(leg)):
         leg[letter] = read[letter] <= most

@@ -15,7 +15,7 @@ from kibitz.core.equilibria.product import Product
 from kibitz.core.equilibria.stage import expected_payoff, solve_stage, stage_regret
 from kibitz.core.games.memory import Tasks
 from kibitz.core.games.model import Dynamics
-from kibitz.core.learners.planner.experience import grown
+from kibitz.core.learners.planner.experience import END, grown
 
 _NONE = -1
 _FREE_SOLVES = 10  # of a node, after which it keeps its play while that is an equilibrium
@@ -41,19 +41,32 @@ class Plan(NamedTuple):
     def copy(self, slots: int) -> "Plan":
         return Plan._make(array[:, :slots].copy() for array in self.with_room(slots))
 
-    def carried_over(self, source: Ints, equivalent: Bools) -> "Plan":
-        """For new memories, each of which keeps the plan of its `source` if they are equivalent."""
-        plan = Plan._make(np.zeros((len(source), *old.shape[1:]), old.dtype) for old in self)
-        for new, old in zip(plan, self, strict=True):
-            new[equivalent] = old[source[equivalent]]
-        return plan
+
+class Outlook(NamedTuple):
+    """What a joint action that was never tried is taken to be worth.
+
+    Between opponents it is the mean of those that were. With common interests, a hopeful player
+    expects the best that its own action has brought, whatever the other did. A cautious one
+    expects a step's delay below the worst, which keeps it on ground that it knows.
+    """
+
+    gamma: float
+    common_interest: float
+    hopeful: bool
+    stranded: Floats  # [player]: the worth of a slot from which nothing has been tried
+    scale: Floats  # [player]: the size of its largest reward
+
+    @classmethod
+    def of(cls, product: Product, common_interest: float, hopeful: bool) -> "Outlook":
+        dynamics, gamma = product.dynamics, product.gamma
+        rows = dynamics.payoff if len(dynamics.payoff) else [END]
+        paid = [column[rows] for column in dynamics.payoffs.T]
+        scale = np.abs(product.tasks.reward).max(axis=(0, 1), initial=0) + np.abs(paid).max(axis=1)
+        return cls(gamma, common_interest, hopeful, np.min(paid, axis=1) / (1 - gamma), scale)
 
 
 class _Rule(NamedTuple):
-    gamma: float
-    caution: float
-    stranded: Floats  # [player]: the worth of a slot from which nothing has been tried
-    small: Floats  # [player]
+    outlook: Outlook
     precision: float
     sweeps: int
 
@@ -69,19 +82,15 @@ class _Sources(NamedTuple):
 
 
 def improve(
-    plan: Plan, product: Product, caution: float, within: Bools, precision: float, sweeps: int
+    plan: Plan, product: Product, outlook: Outlook, within: Bools, precision: float, sweeps: int
 ) -> int:
     """Solve the stale nodes `within` [memory, slot], and count the stage games that this took.
 
     It stops when the values are good to about `precision` of their size, or after the work of
     `sweeps` sweeps, since general-sum games can cycle.
     """
-    dynamics, tasks, gamma = product.dynamics, product.tasks, product.gamma
-    paid = dynamics.payoffs[dynamics.payoff] if len(dynamics.payoff) else dynamics.payoffs
-    paid = np.ascontiguousarray(paid.T)
-    largest = np.abs(tasks.reward).max(axis=(0, 1), initial=0) + np.abs(paid).max(axis=1)
-    stranded = paid.min(axis=1) / (1 - gamma)
-    rule = _Rule(gamma, caution, stranded, _SMALL_VALUE * largest, precision * (1 - gamma), sweeps)
+    dynamics, tasks = product.dynamics, product.tasks
+    rule = _Rule(outlook, precision * (1 - product.gamma), sweeps)
     sources = _Sources(
         np.full(len(dynamics.terminal), _NONE, np.int32),
         *np.empty((2, len(dynamics.successor)), np.int32),
@@ -121,10 +130,8 @@ def _settle(
                     continue
                 busy = plan.fresh[memory, slot] = True
                 solves[memory, slot] += 1
-                write_stage(
-                    dynamics, tasks, rule.gamma, plan.values, memory * slots + slot, payoffs
-                )
-                _guess_untried(dynamics.first_outcome[slot], rule, payoffs)
+                node = memory * slots + slot
+                write_guessed_stage(dynamics, tasks, rule.outlook, plan.values, node, payoffs)
                 loyal = solves[memory, slot] > _FREE_SOLVES
                 _solve(payoffs, dynamics.actions[0], loyal, plan.play[memory, slot], worth)
                 if _moves(plan.values[memory, slot], worth, rule):
@@ -146,27 +153,41 @@ def _link(dynamics: Dynamics, tasks: Tasks, sources: _Sources) -> None:
 
 
 @hot_kernel
-def _guess_untried(first_outcome: Ints, rule: _Rule, payoffs: Floats) -> None:
-    """Give the joint actions that were never tried a worth, from those that were.
-
-    Between opponents it is their mean. With common interests it is a step's delay below their
-    worst, which keeps the players on ground that they know.
-    """
+def write_guessed_stage(
+    dynamics: Dynamics, tasks: Tasks, outlook: Outlook, values: Floats, node: int, payoffs: Floats
+) -> None:
+    """Write a node's stage game, with a guess for each joint action that was never tried."""
+    write_stage(dynamics, tasks, outlook.gamma, values, node, payoffs)
+    ranges = dynamics.first_outcome[node % len(dynamics.terminal)]
+    joints, columns = payoffs.shape[1], payoffs.shape[1] // dynamics.actions[0]
     for player in range(len(payoffs)):
-        tried, total, worst = 0, 0.0, np.inf
-        for joint in range(payoffs.shape[1]):
-            if first_outcome[joint] < first_outcome[joint + 1]:
-                worth = payoffs[player, joint]
-                tried, total, worst = tried + 1, total + worth, min(worst, worth)
-        if tried == payoffs.shape[1]:
+        own = payoffs[player]
+        tried, total, worst, best = 0, 0.0, np.inf, -np.inf
+        for joint in range(joints):
+            if ranges[joint] < ranges[joint + 1]:
+                tried, total = tried + 1, total + own[joint]
+                worst, best = min(worst, own[joint]), max(best, own[joint])
+        if tried == joints:
             return
-        guess = rule.stranded[player]
-        if tried:
-            mean = total / tried
-            guess = mean - rule.caution * (mean - worst + (1 - rule.gamma) * abs(worst))
-        for joint in range(payoffs.shape[1]):
-            if first_outcome[joint] == first_outcome[joint + 1]:
-                payoffs[player, joint] = guess
+        if not tried:
+            total = worst = best = outlook.stranded[player]
+        mean = total / max(tried, 1)
+        # A player's own action is a row of the stage game, or a column.
+        across, along = (1, columns) if player else (columns, 1)
+        for action in range(dynamics.actions[player]):
+            first = action * across
+            end = first + along * (joints // dynamics.actions[player])
+            guess = -np.inf
+            for joint in range(first, end, along):
+                if ranges[joint] < ranges[joint + 1]:
+                    guess = max(guess, own[joint])
+            if not outlook.hopeful:
+                guess = worst - (1 - outlook.gamma) * abs(worst)
+            elif guess == -np.inf:
+                guess = best
+            for joint in range(first, end, along):
+                if ranges[joint] == ranges[joint + 1]:
+                    own[joint] = mean + outlook.common_interest * (guess - mean)
 
 
 @hot_kernel
@@ -182,7 +203,7 @@ def _solve(payoffs: Floats, rows: int, loyal: bool, play: Floats, worth: Floats)
 def _moves(values: Floats, worth: Floats, rule: _Rule) -> bool:
     """Take the new worth if it is far enough from the old to tell the nodes before this one."""
     for player in range(len(values)):
-        size = abs(worth[player]) + rule.small[player]
+        size = abs(worth[player]) + _SMALL_VALUE * rule.outlook.scale[player]
         if abs(worth[player] - values[player]) > rule.precision * size:
             for each in range(len(values)):
                 values[each] = worth[each]

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.core.arrays import Bools, Ints, Longs
+from kibitz.core.arrays import Bools, Floats, Ints, Longs
 from kibitz.core.compiled import hot_kernel
-from kibitz.core.learners.draws import Stream, random_integer
+from kibitz.core.learners.draws import Stream, uniform
 from kibitz.core.learners.planner.experience import (
     END,
     FIRST,
@@ -14,12 +14,13 @@ from kibitz.core.learners.planner.experience import (
     NEXT,
     SUCCESSOR,
     Experience,
+    grown,
 )
 
 NO_MOVE = -1
-TREE_COLUMNS = 6
-_SLOT, _MEMORY, _PARENT, _JOINT, _ONWARD, _SEEN = range(TREE_COLUMNS)
+_SLOT, _MEMORY, _PARENT, _JOINT, _DEPTH, _ONWARD, _SEEN = range(7)
 _POSITION, SEARCHED = range(2)
+_PATIENCE = 12  # slots searched for something better, times the best score so far
 
 
 class Router(NamedTuple):
@@ -28,12 +29,20 @@ class Router(NamedTuple):
     tree: Ints  # [position, column], but the column _SEEN is by slot
     marks: Longs  # the position on the route, and how many slots the last search took
 
+    @classmethod
+    def blank(cls) -> "Router":
+        return cls(np.zeros((1, _SEEN + 1), np.int32), np.zeros(2, np.int64))
+
+    def with_room(self, slots: int) -> "Router":
+        return self._replace(tree=grown(self.tree, slots))
+
 
 class Goal(NamedTuple):
-    """A route ends with a pair that is owed a try, or else with one of the `letters`."""
+    """A route ends with one of the `letters`, or else with the most gain for its length."""
 
     by_letter: bool
-    owed: Longs  # [slot, joint action]
+    gains: Floats  # [slot, joint action]
+    slope: float
     letters: Bools  # [letter]
     successor: Ints  # [memory, letter]
     avoided: Bools  # [memory]: no route passes through it
@@ -67,38 +76,41 @@ def find_route(
     """Search breadth first, by each pair's usual outcome or, if `lucky`, by any that it has had."""
     tree, outcomes, joints = router.tree, experience.outcomes, experience.pairs.shape[1]
     tree[0, _SLOT], tree[0, _MEMORY], tree[0, _PARENT], tree[slot, _SEEN] = slot, memory, NO_MOVE, 1
-    position, count, last = 0, 1, NO_MOVE
-    while position < count and last == NO_MOVE:
-        slot, memory = tree[position, _SLOT], tree[position, _MEMORY]
-        joint = random_integer(stream) % joints
+    tree[0, _DEPTH] = position = end = 0
+    count, last, best = 1, NO_MOVE, 0.0
+    while position < count:
+        slot, memory, depth = tree[position, _SLOT], tree[position, _MEMORY], tree[position, _DEPTH]
+        nearness = 1 / (1 + goal.slope * depth)
+        if best >= nearness or best * position >= _PATIENCE:
+            break
+        joint = int(uniform(stream) * joints)
         for _ in range(joints):
             joint = joint + 1 if joint + 1 < joints else 0
-            if not goal.by_letter and goal.owed[slot, joint] > 0:
-                last = joint
+            gain = 0.0 if goal.by_letter else goal.gains[slot, joint]
             outcome = experience.pairs[slot, joint, FIRST]
-            while outcome != END and last == NO_MOVE:
+            while outcome != END:
                 reached, letter = outcomes[outcome, SUCCESSOR], outcomes[outcome, LETTER]
                 after = goal.successor[memory, letter]
                 if goal.by_letter and goal.letters[letter]:
-                    last = joint
+                    gain = 1.0
                 elif not (tree[reached, _SEEN] or goal.avoided[after]):
                     tree[count, _SLOT], tree[count, _MEMORY] = reached, after
                     tree[count, _PARENT], tree[count, _JOINT] = position, joint
-                    tree[reached, _SEEN], count = 1, count + 1
+                    tree[count, _DEPTH], tree[reached, _SEEN], count = depth + 1, 1, count + 1
                 outcome = outcomes[outcome, NEXT] if lucky else np.int64(END)
-            if last != NO_MOVE:
-                break
+            if gain * nearness > best:
+                end, last, best = position, joint, gain * nearness
         position += 1
     for each in range(count):
         tree[tree[each, _SLOT], _SEEN] = 0
     router.marks[SEARCHED] = position
     router.marks[_POSITION] = NO_MOVE if last == NO_MOVE else 0
-    _turn_round(tree, position - 1, last)
+    _turn_round(tree, end, last)
 
 
 @hot_kernel
 def _turn_round(tree: Ints, position: int, joint: int) -> None:
-    """Along the way to a position, replace the joint action that led in by the one that leads on."""
+    """On the way to a position, replace each joint action that led in by the one leading on."""
     onward = NO_MOVE
     while position != NO_MOVE:
         tree[position, _JOINT], joint = joint, tree[position, _JOINT]

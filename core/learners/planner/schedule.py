@@ -1,0 +1,44 @@
+"""When to plan again, and how to share the episodes between surveys, rehearsals and tours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kibitz.core.arrays import Bools, Floats
+
+_SHORTEST_INTERVAL = 3
+_QUICK_PACE, _SLOW_PACE = 0.07, 0.25  # intervals, as shares of the episodes so far
+_NOVEL = 0.1  # the share of steps on untried pairs that calls for the quick pace
+_REHEARSALS = 0.06
+_MOST_TOURS, _FEWEST_TOURS = 0.5, 0.06
+_GRACE = 10  # episodes added to both ages, so that the first machines get their share of tests
+
+
+@dataclass
+class Schedule:
+    """Times are in episodes played. Intervals grow, so n episodes take O(log n) plans."""
+
+    next_plan: int = 1
+    next_whole_plan: int = 0
+    last_change: int | None = None  # of beliefs; None until the time of the latest is known
+    tried: int = 0  # pairs, at the last plan
+    steps: int = 0
+
+    def note_plan(self, played: int, tried: int, steps: int) -> None:
+        novel = tried - self.tried > _NOVEL * (steps - self.steps)
+        interval = int(played * (_QUICK_PACE if novel else _SLOW_PACE))
+        self.next_plan = played + max(_SHORTEST_INTERVAL, interval)
+        self.tried, self.steps = tried, steps
+        if played >= self.next_whole_plan:
+            self.next_whole_plan = 2 * played
+
+    def kinds(self, played: int, has_task: Bools, unpaid: Bools) -> Floats:
+        """[kind]: its chance. Tours thin out once a task has paid and its machine stands."""
+        recency = ((self.last_change or 0) + _GRACE) / (played + _GRACE)
+        share = np.where(unpaid, _MOST_TOURS, max(_MOST_TOURS * recency**2, _FEWEST_TOURS))
+        tours = share * has_task / max(has_task.sum(), 1)
+        return np.array([1 - _REHEARSALS - tours.sum(), _REHEARSALS, *tours])
+
+    def has_stood(self, played: int) -> bool:
+        """Whether the machines have been through enough tours for an estimate to rest on them."""
+        return self.last_change is not None and played >= 1.25 * self.last_change + 5 * _GRACE
