@@ -7,13 +7,15 @@ import numba
 from numba._dispatcher import compute_fingerprint
 
 from kibitz.core.automata.guards import Label
+from kibitz.core.automata.traces import TraceSet
 from kibitz.core.games.environments.counting import Counts
 from kibitz.core.games.environments.environment import Environment
 from kibitz.core.games.environments.stepping import Stepper
 from kibitz.core.learners.draws import random_integer, seeded_stream
-from kibitz.core.learners.episodes import Episode, Tally, close_episode
+from kibitz.core.learners.episodes import Episode, Tally, close_episode, trace_of
 from kibitz.core.learners.interfaces import Agent, Beliefs
 
+_SURPRISES_KEPT = 100
 _SEEDS = 2**31  # Any generator takes a seed below this.
 _entry_points: dict[tuple[object, bytes], Callable[..., Any]] = {}
 
@@ -39,7 +41,9 @@ class EnvironmentWorld:
         self.gamma, self.episode_length = game.gamma, game.episode_length
         self.episode = Episode.blank(game.episode_length, players)
         self.tally, self.stream = Tally.blank(players), seeded_stream(seed)
-        self.counts = Counts(players)
+        # For estimates: the moves made, and by player the first episodes that the agent's machines
+        # got wrong. If it has none, those are the episodes in which a task paid or ended.
+        self.counts, self.surprises = Counts(players), [TraceSet.of()] * players
         self._environment, self._stepper = environment, Stepper(environment)
         # Writing one number through a memoryview takes a third of the time that NumPy does.
         self._cells: Any = Episode._make(array.data for array in self.episode)
@@ -62,6 +66,8 @@ class EnvironmentWorld:
         for _ in range(min(episodes, self._prepare(agent))):
             length = self._play_episode(agent, beliefs)
             contradicted = close_episode(self.episode, length, agent.memory, self.gamma, self.tally)
+            if contradicted and len(self.surprises[0]) < _SURPRISES_KEPT:
+                self._keep_surprise(length)
             self._ready_for -= 1
             if (watch and contradicted) or self._ready_for == 0:
                 break
@@ -96,6 +102,12 @@ class EnvironmentWorld:
                 break
         return t + 1
 
+    def _keep_surprise(self, length: int) -> None:
+        game = self._environment.game
+        for player, sees in enumerate(map(game.seen_by, game.players)):
+            trace = trace_of(self.episode, length, player, self.alphabet, frozenset(sees))
+            self.surprises[player] += trace
+
     def _prepare(self, agent: Agent) -> int:
         self._tables, self._ready_for = agent.prepare(self.tally.episodes)
         self._room, self._letters = self.states, agent.memory.successor.shape[1]
@@ -120,6 +132,7 @@ class EnvironmentWorld:
             "states": self._stepper.states,
             "alphabet": [sorted(label) for label in self.alphabet],
             "counts": self.counts.snapshot(),
+            "surprises": [traces.columns() for traces in self.surprises],
         }
 
     def restore(self, snapshot: dict[str, Any]) -> None:
@@ -128,3 +141,4 @@ class EnvironmentWorld:
         alphabet = [frozenset(label) for label in snapshot["alphabet"]]
         self._stepper = Stepper(self._environment, snapshot["states"], alphabet)
         self.counts.restore(snapshot["counts"])
+        self.surprises = [TraceSet.from_arrays(**each) for each in snapshot["surprises"]]

@@ -109,7 +109,9 @@ class _Run:
         return any(gap is not None and goal is not None and gap <= goal for gap, goal in stops)
 
     def advance(self, most: int) -> None:
-        point = min(next_point(self.played, self.request.check_every), self.request.episodes)
+        # An estimate costs an environment more than the training between close points.
+        request, sparse = self.request, not isinstance(self.arena, GameModel)
+        point = min(next_point(self.played, request.check_every, sparse), request.episodes)
         started = time.perf_counter()
         self.learner.train(min(point, self.played + most))
         self.training_seconds += time.perf_counter() - started

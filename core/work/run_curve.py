@@ -6,13 +6,15 @@ from itertools import count, pairwise
 from kibitz.core.work.run_result import CurvePoint
 
 _MARKS = (10, 13, 16, 20, 25, 30, 40, 50, 60, 80)
+_SPARSE_MARKS = (20, 50, 100)
 
 
-def next_point(played: int, every: int | None) -> int:
+def next_point(played: int, every: int | None, sparse: bool = False) -> int:
     """The episodes at the next point. It never depends on a run's length, so curves line up."""
     if every:
         return (played // every + 1) * every
-    marks: Iterator[int] = (mark * 10**power for power in count() for mark in _MARKS)
+    decade = _SPARSE_MARKS if sparse else _MARKS
+    marks: Iterator[int] = (mark * 10**power for power in count() for mark in decade)
     return next(mark for mark in marks if mark > played)
 
 

@@ -17,7 +17,7 @@ from kibitz.core.learners.estimates.estimator import Trials, run_trials
 from kibitz.core.learners.estimates.grounds import CountedGround, KnownGround
 from kibitz.core.learners.fixed_machines import FixedMachines
 from kibitz.core.learners.interfaces import Beliefs, Learner
-from kibitz.core.learners.stochq_rm import StochQRM, Student
+from kibitz.core.learners.stochq_rm import Student
 from kibitz.core.schema import Notice
 from kibitz.core.work.certificate import about_play
 from kibitz.core.work.run_result import Estimate
@@ -81,10 +81,9 @@ class Estimator:
             return run_trials(KnownGround(arena), policy, truth, episodes, self._seed)
         assert isinstance(learner, FixedMachines)
         assert isinstance(learner.world, EnvironmentWorld)
-        if isinstance(learner, StochQRM):
-            for own, other in zip(self._students, learner.students, strict=True):
-                if own and other:
-                    _learn_from(own.hypothesis, other.hypothesis.sample)
+        for student, traces in zip(self._students, learner.world.surprises, strict=True):
+            if student:
+                _learn_from(student.hypothesis, traces)
         ground = CountedGround(arena, learner.world.snapshot())
         return run_trials(ground, policy, self._students, episodes, self._seed)
 

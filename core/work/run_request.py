@@ -51,7 +51,9 @@ class RunRequest(Schema):
         None, ge=0, description="The same for stochq-plan's own estimate, which needs no model."
     )
     check_every: int | None = Field(
-        None, ge=1, description="Episodes between points of the curve. By default, ten a decade."
+        None,
+        ge=1,
+        description="Episodes between curve points. Else ten a decade; three on an environment.",
     )
     llm: LlmOptions | None = None
     advice: Advice = Field(default_factory=lambda fields: "llm" if fields.get("llm") else "none")

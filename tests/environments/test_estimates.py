@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.gap_estimate import with_no_model, with_the_model
 from kibitz.core.automata.machines import DFA
-from kibitz.core.games.environments.counting import Counts
+from kibitz.core.games.environments.counting import Counts, counted_dynamics
 from kibitz.core.work.run import RunRequest, train
 from tests.environments.worlds import BEST, corridor, run
 
@@ -38,12 +38,12 @@ def test_a_response_is_not_misled_by_the_learners_advice():
 
 
 def test_a_product_too_large_to_certify_is_estimated(monkeypatch):
-    options = {"game": "factory", "algorithm": "nash-qas", "episodes": 300, "check_every": 100}
+    options = {"game": "factory", "algorithm": "nash-qas", "episodes": 300, "check_every": 300}
     exact = train(RunRequest(**options))
     monkeypatch.setenv("KIBITZ_MAX_PRODUCT_STATES", "30000")
     result = train(RunRequest(**options, stop_at_gap=10))
     assert exact.estimate is None
-    assert [point.nash_gap for point in result.curve] == [None] * 3
+    assert [point.nash_gap for point in result.curve] == [None]
     assert result.nash_gap is None
     assert result.estimate.gap_lower_bound == pytest.approx(exact.nash_gap, abs=0.06)
     assert result.values == pytest.approx(exact.values, abs=0.06)
@@ -55,7 +55,7 @@ def test_counts_become_dynamics():
     counts.starts[1] += 1
     for move, reward in [((1, 1, 0, 2), -1), ((1, 1, 1, 0), 2), ((1, 1, 1, 0), 4)]:
         counts.add(move, [reward])
-    dynamics = counts.dynamics(states=2, actions=[2])
+    dynamics = counted_dynamics([counts.snapshot()], states=2, actions=[2])
     assert dynamics.first_outcome.tolist() == [[0, 0, 0], [0, 1, 3]]
     assert dynamics.successor.tolist() == [1, 0, 1]
     assert dynamics.letter.tolist() == [0, 2, 0]

@@ -30,37 +30,6 @@ class Counts:
             for column, reward in enumerate(step_rewards, 1):
                 totals[column] += reward
 
-    def dynamics(self, states: int, actions: Sequence[int]) -> Dynamics:
-        """A joint action never tried stays put and pays the least seen, so no plan rests on it."""
-        saved, joints = self.snapshot(), math.prod(actions)
-        (state, joint, successor, letter), times = saved["moves"].T, saved["totals"][:, 0]
-        payoffs = saved["totals"][:, 1:] / times[:, None]
-        line = state.astype(np.int64) * joints + joint
-        tries = np.bincount(line, times, states * joints)
-        untried = np.flatnonzero(tries == 0)
-        untried = untried[untried // joints != ENDED]
-        lines = np.concatenate([line, untried])
-        order = np.argsort(lines, kind="stable")
-
-        def column(seen: Any, otherwise: Any, kind: type) -> Any:
-            both = np.concatenate([seen, np.broadcast_to(otherwise, untried.shape)])
-            return both.astype(kind)[order]
-
-        outcomes = np.bincount(lines, minlength=len(tries)).astype(np.int32)
-        starts, started = saved["starts"].T
-        return Dynamics(
-            actions=np.array(actions, np.int64),
-            start_states=starts.astype(np.int32),
-            start_probabilities=started / started.sum(),
-            terminal=np.arange(states) == ENDED,
-            first_outcome=outcome_ranges(outcomes.reshape(states, joints)),
-            successor=column(successor, untried // joints, np.int32),
-            probability=column(times / tries[line], 1.0, float),
-            letter=column(letter, 0, np.int32),
-            payoff=column(np.arange(len(line)), len(line), np.int32),
-            payoffs=np.vstack([payoffs, payoffs.min(axis=0)]),
-        )
-
     def snapshot(self) -> dict[str, Any]:
         return {
             "starts": np.array(list(self.starts.items()), np.int64).reshape(-1, 2),
@@ -72,3 +41,39 @@ class Counts:
         self.starts = Counter(dict(snapshot["starts"].tolist()))
         moves = map(tuple, snapshot["moves"].tolist())
         self._moves = dict(zip(moves, snapshot["totals"].tolist(), strict=True))
+
+
+def counted_dynamics(
+    snapshots: Sequence[dict[str, Any]], states: int, actions: Sequence[int]
+) -> Dynamics:
+    """A joint action never tried stays put and pays the least seen, so no plan rests on it."""
+    saved = {name: np.concatenate([each[name] for each in snapshots]) for name in snapshots[0]}
+    joints = math.prod(actions)
+    (state, joint, successor, letter), times = saved["moves"].T, saved["totals"][:, 0]
+    payoffs = saved["totals"][:, 1:] / times[:, None]
+    line = state.astype(np.int64) * joints + joint
+    tries = np.bincount(line, times, states * joints)
+    untried = np.flatnonzero(tries == 0)
+    untried = untried[untried // joints != ENDED]
+    lines = np.concatenate([line, untried])
+    order = np.argsort(lines, kind="stable")
+
+    def column(seen: Any, otherwise: Any, kind: type) -> Any:
+        both = np.concatenate([seen, np.broadcast_to(otherwise, untried.shape)])
+        return both.astype(kind)[order]
+
+    outcomes = np.bincount(lines, minlength=len(tries)).astype(np.int32)
+    started = np.bincount(*saved["starts"].T)
+    starts = np.flatnonzero(started)
+    return Dynamics(
+        actions=np.array(actions, np.int64),
+        start_states=starts.astype(np.int32),
+        start_probabilities=started[starts] / started.sum(),
+        terminal=np.arange(states) == ENDED,
+        first_outcome=outcome_ranges(outcomes.reshape(states, joints)),
+        successor=column(successor, untried // joints, np.int32),
+        probability=column(times / tries[line], 1.0, float),
+        letter=column(letter, 0, np.int32),
+        payoff=column(np.arange(len(line)), len(line), np.int32),
+        payoffs=np.vstack([payoffs, payoffs.min(axis=0)]),
+    )

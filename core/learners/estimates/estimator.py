@@ -6,6 +6,7 @@ a wrong model can make the estimate too low, and never, but for noise, too high.
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from kibitz.core.learners.fixed_machines import FixedMachines
 from kibitz.core.learners.interfaces import Beliefs
 from kibitz.core.learners.stochq_rm import StochQRM, Student
 
-_EPSILON = 0.25
+_EPSILONS = (0.25, 0.25, 1.0)  # in turn: near the plan, and far from it in case that is stuck
 # Of planning. A first plan cannot know what the others do where only a response leads.
 _ROUNDS = 2
 _EPISODES_FOR_ANOTHER_ROUND = 300
@@ -92,8 +93,8 @@ class _Trier:
         probe, learner, episode = self._probe, self._learner, self._ground.episode
         players = np.arange(len(probe.epsilons))
         probe.deviator = deviator
-        probe.epsilons[:] = _EPSILON * ((players == deviator) | (deviator == NOBODY))
-        for seed in self.draw_seeds(episodes):
+        for seed, epsilon in zip(self.draw_seeds(episodes), cycle(_EPSILONS), strict=False):
+            probe.epsilons[:] = epsilon * ((players == deviator) | (deviator == NOBODY))
             self._ground.stream[0], before = seed, learner.beliefs
             learner.train(learner.tally.episodes + 1)
             if learner.beliefs is not before:  # The machines' states mean something else now.

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from kibitz.core.games.environments.counting import counted_dynamics
 from kibitz.core.games.environments.environment import Environment
 from kibitz.core.games.model import Dynamics, GameModel
 from kibitz.core.learners.draws import Stream
@@ -44,7 +45,9 @@ class CountedGround(EnvironmentWorld):
 
     def __init__(self, environment: Environment, trained_in: dict[str, Any]) -> None:
         super().__init__(environment, seed=0)
-        self.restore(trained_in)
+        self._counted_before = trained_in["counts"]
+        self.restore(trained_in | {"counts": self.counts.snapshot()})
 
     def dynamics(self) -> Dynamics:
-        return self.counts.dynamics(len(self.state_names), self.actions)
+        counts = self._counted_before, self.counts.snapshot()
+        return counted_dynamics(counts, len(self.state_names), self.actions)

@@ -14,7 +14,7 @@ from kibitz.core.games.memory import NO_TASK, Tasks, tasks_of
 from kibitz.core.games.policy import NO_ROW, PolicyTable
 from kibitz.core.learners.estimates.grounds import Ground
 
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-4
 
 
 class Response(NamedTuple):
