@@ -12,6 +12,8 @@ from kibitz.core.errors import InputError
 from kibitz.core.inference.sample import Sample
 from kibitz.core.inference.tree import NONE
 
+_MOST_STEPS_TRIED = 10_000_000
+
 
 class ContradictionError(InputError):
     """Two traces have the same labels up to a step, and then differ in reward or ending."""
@@ -29,23 +31,42 @@ def agreeing_part(sample: Sample, most_wrong: int, earlier: int = 0) -> Sample:
         raise ContradictionError(
             f"{contradiction}. Log the proposition that tells them apart, or set max_wrong_traces"
         )
-    kept = majority(sample, most_wrong)
+    kept = _majority(sample, most_wrong)
     if kept is None:
         raise ContradictionError(
-            f"{contradiction}. Setting aside the fewer traces at each such step would take more "
-            f"than max_wrong_traces ({most_wrong})"
+            f"{contradiction}. No way was found to settle every contradiction by setting aside "
+            f"at most max_wrong_traces ({most_wrong})"
         )
     return kept
 
 
-def majority(sample: Sample, most_wrong: int) -> Sample | None:
+def _majority(sample: Sample, most_wrong: int) -> Sample | None:
     """Leave out the fewer traces at each step where some disagree, unless they are too many."""
-    total = len(sample.traces)
-    if (_over_at_once(sample)).any():
-        sample = sample.select(np.flatnonzero(~_over_at_once(sample)))
-    while not sample.tree.consistent and total - len(sample.traces) <= most_wrong:
-        sample = sample.select(np.flatnonzero(~_outvoted(sample)))
-    return sample if total - len(sample.traces) <= most_wrong else None
+    least = len(sample.traces) - most_wrong
+    if _over_at_once(sample).any():
+        over = ~_unfinished(sample)
+        sample = sample.select(
+            np.flatnonzero(over if over.sum() >= least else ~_over_at_once(sample))
+        )
+    voted = sample
+    while len(voted.traces) >= least:
+        if voted.tree.consistent:
+            return voted
+        voted = voted.select(np.flatnonzero(~_outvoted(voted)))
+    spare = len(sample.traces) - least
+    affordable = spare <= 8 and 2**spare * len(sample.traces.letters) <= _MOST_STEPS_TRIED
+    return _every_choice(sample, spare) if affordable and spare > 0 else None
+
+
+def _every_choice(sample: Sample, most_wrong: int) -> Sample | None:
+    """Where votes tie they can go wrong. But of two traces that clash, one has to go."""
+    if sample.tree.consistent:
+        return sample
+    for trace in sample.trace_of(_clashing_steps(sample)) if most_wrong else ():
+        rest = sample.select(np.delete(np.arange(len(sample.traces)), trace))
+        if kept := _every_choice(rest, most_wrong - 1):
+            return kept
+    return None
 
 
 def _outvoted(sample: Sample) -> Bools:
@@ -73,15 +94,21 @@ def _opposed(sample: Sample, steps: Longs, step: int) -> Bools:
     return opposed
 
 
-def _clash(sample: Sample, earlier: int) -> str | None:
-    tree, offsets = sample.tree, sample.traces.offsets
-    if tree.consistent:
-        return None
+def _clashing_steps(sample: Sample) -> Longs:
+    """Two steps that disagree, as early in their traces as any."""
+    tree = sample.tree
     depth = int(tree.clashes[tree.clashes != NONE].min())
-    step = int(offsets[np.argmax(tree.clashes == depth)]) + depth
+    step = int(sample.traces.offsets[np.argmax(tree.clashes == depth)]) + depth
     others = np.flatnonzero(tree.node_of_step == tree.node_of_step[step])
-    steps = np.array([step, others[_opposed(sample, others, step).argmax()]])
+    return np.array([step, others[_opposed(sample, others, step).argmax()]])
+
+
+def _clash(sample: Sample, earlier: int) -> str | None:
+    if sample.tree.consistent:
+        return None
+    steps = _clashing_steps(sample)
     steps = steps[np.argsort(sample.given_at[sample.trace_of(steps)])]
+    depth = steps[0] - sample.traces.offsets[sample.trace_of(steps)[0]]
     first, second = (_name(sample, trace, earlier) for trace in sample.trace_of(steps))
     premise = "" if sample.idle_amount is None else ", without the empty labels"
     return (
@@ -106,14 +133,17 @@ def _over_at_once(sample: Sample) -> Bools:
     return over
 
 
-def _over_before_it_starts(sample: Sample, earlier: int) -> str | None:
-    over = _over_at_once(sample)
-    if not over.any():
-        return None
+def _unfinished(sample: Sample) -> Bools:
+    """[trace]: whether it rules out the machine whose only state is terminal."""
     shape = (1, len(sample.traces.alphabet))
     finished = Table(np.zeros(shape, np.int32), np.zeros(shape), np.ones(1, bool))
-    unfinished = sample.mistakes(finished) != NOWHERE
-    if not unfinished.any():
+    wrong: Bools = sample.mistakes(finished) != NOWHERE
+    return wrong
+
+
+def _over_before_it_starts(sample: Sample, earlier: int) -> str | None:
+    over = _over_at_once(sample)
+    if not (over.any() and (unfinished := _unfinished(sample)).any()):
         return None
     first, second = (_name(sample, int(each.argmax()), earlier) for each in (over, unfinished))
     return (

@@ -145,9 +145,9 @@ class Encoding:
         steps = slice(start + done, start + length)
         nodes = sample.tree.node_of_step[steps]
         columns = (nodes, sample.traces.letters[steps], sample.step_endings[steps])
-        facts = (each.tolist() for each in (*columns, *(each[steps] for each in sample.ranges)))
+        facts = np.column_stack([*columns, *(each[steps] for each in sample.ranges)]).tolist()
         before = self.at[int(sample.tree.node_of_step[start + done - 1]) if done else 0]
-        for node, letter, ending, low, high in zip(*facts, strict=True):
+        for node, letter, ending, low, high in facts:
             if node not in self.at:
                 yield from self._new_node(node, before, letter)
             if high - low + 1 < len(sample.payments.amounts):

@@ -14,6 +14,7 @@ from kibitz.core.inference.problem import Problem
 from kibitz.core.limits import MACHINE_STATES
 
 _MOST_STATES_TIDIED, _MOST_STEPS_TIDIED = 64, 30_000_000  # It comes after the time limit.
+_LONGEST_ROTE_CHECKED = 1_000
 
 
 class NoMachineError(KibitzError):
@@ -113,7 +114,11 @@ class Leaderboard:
                 self._announce()
 
     def _obeys(self, entry: Entry) -> bool:
-        labels = breach(self.dfas, entry.machine) if self.dfas else None
+        if not self.dfas:
+            return True
+        if entry.rank.by_rote and entry.rank.length > _LONGEST_ROTE_CHECKED:
+            return False  # The check splits on propositions, and could outlast the time limit.
+        labels = breach(self.dfas, entry.machine)
         if labels and not set(labels) <= set(self.alphabet.labels):
             # Guards reach labels that no trace has, and from now on the search must mind these.
             self._adopt(self.alphabet.extended(labels))
@@ -125,7 +130,8 @@ class Leaderboard:
             return
         machine = reduce(constrained, self.dfas, self.fitting.machine)
         draft = draft_of(machine, self.alphabet)
-        self.offer(draft)  # Its guards are shorter, but may stray on labels that are not minded.
+        if draft.states <= _MOST_STATES_TIDIED:
+            self.offer(draft)  # Its guards are shorter, but may stray on labels not yet minded.
         if not self.best:
             self.best = self._entry(draft, machine.table(self.logged.labels), lambda: machine)
         if self.best and self.best.states < self.states_to_beat:

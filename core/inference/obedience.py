@@ -25,7 +25,8 @@ class Advice(NamedTuple):
 
     @classmethod
     def of(cls, advice: Sequence[DFA], labels: Sequence[Label], payments: Payments) -> "Advice":
-        starts, ceilings = [], []
+        starts: list[int] = []
+        ceilings: list[int] = []
         successors = [np.empty((0, len(labels)), np.int32)]
         for dfa in advice:
             table, cap = dfa.table(labels), payments.last_within(dfa.baseline)
@@ -44,7 +45,7 @@ def telling_labels(advice: Sequence[DFA]) -> list[Label]:
 def breach(advice: Sequence[DFA], machine: RewardMachine) -> list[Label] | None:
     """A label sequence that the machine rewards and some advice rejects, if there is one."""
     witness = next(filter(None, (incompatibility(dfa, machine) for dfa in advice)), None)
-    return witness and [frozenset(label) for label in witness]
+    return [frozenset(label) for label in witness] if witness else None
 
 
 def constrained(machine: RewardMachine, dfa: DFA) -> RewardMachine:

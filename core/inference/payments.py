@@ -61,7 +61,7 @@ class Payments:
 
     def plainest(self, low: Ints, high: Ints) -> Ints:
         """The amount to pay from each range: 0 if it may be, else the nearest to 0."""
-        return np.clip(np.int32(self.zero), low, high)
+        return np.minimum(np.maximum(low, self.zero), high)
 
 
 def _group_centres(logged: Floats, tolerance: float) -> Floats:
@@ -70,7 +70,7 @@ def _group_centres(logged: Floats, tolerance: float) -> Floats:
     ends = np.searchsorted(logged, logged + reach, side="right") - 1
     largest = np.diff(ends, prepend=-1) > 0
     least, most = logged[largest], logged[ends[largest]]
-    centres = least / 2 + most / 2
+    centres: Floats = least / 2 + most / 2
     finest = 1 - math.floor(math.log10(tolerance))
     rounder = (centres.round(digits) for digits in (finest, finest - 1))
     for rounded in (*rounder, np.zeros_like(centres)):

@@ -61,8 +61,7 @@ class Problem:
     @staticmethod
     def _unless_idle_steps_differ(sample: Sample, allowance: int) -> Sample:
         """Leave out the traces in which an empty label does the unusual, if they may be wrong."""
-        idle = np.flatnonzero(sample.traces.letters == 0) if allowance else []
-        if not len(idle):
+        if not allowance or not len(idle := np.flatnonzero(sample.traces.letters == 0)):
             return sample
         low, high = (each[idle] for each in sample.ranges)
         usual = np.bincount(sample.payments.plainest(low, high)).argmax()

@@ -61,9 +61,10 @@ class Sample:
 
     def mistakes(self, table: Table) -> Longs:
         """[trace]: the first step that the machine gets wrong, or NOWHERE."""
-        traces = self.traces
-        steps = (traces.letters, traces.rewards, traces.offsets, traces.endings)
-        return first_mistakes(*table, *steps, self.payments.tolerance)
+        traces, tolerance = self.traces, self.payments.tolerance
+        return first_mistakes(
+            *table, traces.letters, traces.rewards, traces.offsets, traces.endings, tolerance
+        )
 
     def without_idle_steps(self) -> "Sample | None":
         """The sample as it is if an empty label changes nothing, unless that plainly fails."""

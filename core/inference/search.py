@@ -76,7 +76,8 @@ class Search:
         self._anneal(effort / (1 + stale / 8))
         if self.most_wrong:
             self._seek_consensus(turn)
-        self.board.impose_advice()
+        if self.board.fitting and not self.board.fitting.rank.by_rote:
+            self.board.impose_advice()
         for advised in (False, True) if self.board.dfas else (False,):
             self._prove(effort if self.patience is None else effort / 4, advised)
 
