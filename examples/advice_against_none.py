@@ -10,7 +10,7 @@ import kibitz
 from kibitz.core.work.experiment_plots import plot
 
 
-def main(game: str = "factory", seeds: str = "5") -> None:
+def main(game: str = "factory", seeds: str = "6") -> None:
     arms = {
         advice: {"advice": advice, "stop_at_gap": 0.02} for advice in ("partial", "wrong", "none")
     }

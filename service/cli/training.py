@@ -74,7 +74,7 @@ def train(
 def compare(
     game: options.Game,
     arm: Annotated[list[str], typer.Option(metavar="NAME[:FIELD=VALUE,...]", help=_ARM)],
-    seeds: Annotated[str, typer.Option(help="How many, or a list such as 1,2,5-9.")] = "5",
+    seeds: Annotated[str, typer.Option(help="How many, or a list such as 1,2,5-9.")] = "10",
     episodes: options.Episodes = None,
     stop_at_gap: options.StopAtGap = None,
     target_gap: Annotated[
