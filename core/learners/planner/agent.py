@@ -14,11 +14,12 @@ from kibitz.core.games.memory import NO_TASK, tasks_of
 from kibitz.core.games.policy import PolicyTable
 from kibitz.core.learners.carrying import match_memories
 from kibitz.core.learners.interfaces import Agent, Beliefs, Kernels, World
+from kibitz.core.learners.planner.chances import smoothed
 from kibitz.core.learners.planner.estimate import estimate_gap
 from kibitz.core.learners.planner.experience import Experience, grown
 from kibitz.core.learners.planner.explorer import CURSOR_FIELDS, Explorer, act, explore, update
 from kibitz.core.learners.planner.guides import Guides, guides_for
-from kibitz.core.learners.planner.needs import X, gains
+from kibitz.core.learners.planner.needs import Needs, needs_of
 from kibitz.core.learners.planner.plan import Plan
 from kibitz.core.learners.planner.planning import Planner
 from kibitz.core.learners.planner.routes import Router
@@ -41,7 +42,7 @@ class PlanningAgent(Agent):
         self.memory = tasks_of(self._beliefs.machines, world.alphabet)
         self._experience = Experience.blank(players, joint_actions)
         self._planner, self._schedule = Planner(1, world.actions), Schedule()
-        self._gains, self._second_doubt = np.zeros((1, joint_actions)), 1.0
+        self._needs, self._ambition = Needs(np.zeros((1, joint_actions)), 1.0, 0.0), np.zeros(1)
         self._router, self._cursor = Router.blank(), np.zeros(CURSOR_FIELDS, np.int64)
         self._read = np.zeros(self.memory.successor.shape, np.int64)
         self._leg = np.zeros(len(world.alphabet), bool)
@@ -82,13 +83,11 @@ class PlanningAgent(Agent):
             self._aim_tours(played)
         room = max(_STEPS_OF_ROOM, world.episode_length)
         experience = self._experience = self._experience.with_room(world.states, room)
-        self._gains = grown(self._gains, len(experience.slots))
+        self._needs = self._needs._replace(gains=grown(self._needs.gains, len(experience.slots)))
         self._router = self._router.with_room(len(experience.slots))
         explorer = Explorer(
             experience=experience,
-            gains=self._gains,
-            second_doubt=self._second_doubt,
-            slope=X["slope"],
+            needs=self._needs,
             play=self._planner.plan.play,
             first_actions=world.actions[0],
             kinds=self._kinds,
@@ -100,14 +99,15 @@ class PlanningAgent(Agent):
             router=self._router,
             leg=self._leg,
             cursor=self._cursor,
+            ambition=self._ambition,
         )
         return explorer, min(schedule.next_plan - played, room // world.episode_length)
 
     def _replan(self, played: int) -> None:
         experience, schedule = self._experience, self._schedule
         whole = played >= schedule.next_whole_plan
-        self._gains = gains(experience, self._planner.replan(experience, self._product(), whole))
-        self._second_doubt = math.sqrt(experience.usual_noise()) / 2
+        remoteness = self._planner.replan(experience, self._product(), whole)
+        self._needs = needs_of(experience, remoteness)
         tries = experience.tries
         schedule.note_plan(played, int(np.count_nonzero(tries)), int(tries.sum()))
 
@@ -117,8 +117,9 @@ class PlanningAgent(Agent):
         self._kinds = self._schedule.kinds(played, self._has_task, self._unpaid)
 
     def _product(self) -> Product:
-        world = self._world
-        return Product(self._experience.dynamics(world.actions), self.memory, world.gamma)
+        world, experience = self._world, self._experience
+        dynamics = smoothed(experience.dynamics(world.actions), experience.tries.ravel())
+        return Product(dynamics, self.memory, world.gamma)
 
     @cached_property
     def _final(self) -> tuple[Product, Plan]:
@@ -152,8 +153,7 @@ class PlanningAgent(Agent):
             "planner": self._planner.snapshot(),
             "schedule": asdict(self._schedule),
             "guides": self._guides._asdict(),
-            "gains": self._gains[: len(self._experience.tries)],
-            "second_doubt": self._second_doubt,
+            "needs": self._needs._asdict(),
             "kinds": self._kinds,
             "read": self._read,
         }
@@ -164,6 +164,6 @@ class PlanningAgent(Agent):
         self._planner.restore(snapshot["planner"])
         self._schedule = Schedule(**snapshot["schedule"])
         self._guides = Guides(**snapshot["guides"])
-        self._gains, self._second_doubt = snapshot["gains"], snapshot["second_doubt"]
+        self._needs = Needs(**snapshot["needs"])
         self._kinds, self._read = snapshot["kinds"], snapshot["read"]
         self._forget_final_plan()

@@ -80,6 +80,12 @@ class Experience(NamedTuple):
     def episodes(self) -> int:
         return int(self.slots[: self.used[SLOTS], STARTS].sum())
 
+    @property
+    def untried_share(self) -> float:
+        """Of the pairs in which play goes on."""
+        tries = self.tries[self.slots[: self.used[SLOTS], LIVE] > 0]
+        return float(np.count_nonzero(tries == 0) / max(tries.size, 1))
+
     def states(self) -> Ints:
         """[slot]: its state."""
         states, seen = np.zeros(self.used[SLOTS], np.int32), np.flatnonzero(self.slot_of)
@@ -96,7 +102,9 @@ class Experience(NamedTuple):
         """The chance that a try does something unusual, over the pairs that were tried again."""
         tries, surprises = self.tries, self.pairs[: self.used[SLOTS], :, SURPRISES]
         repeated = tries > 1
-        return float(((surprises[repeated] / (tries[repeated] - 1)).sum() + 1) / (repeated.sum() + 2))
+        return float(
+            ((surprises[repeated] / (tries[repeated] - 1)).sum() + 1) / (repeated.sum() + 2)
+        )
 
     def noise(self) -> Floats:
         """[slot, joint action]: that chance for each pair, with the usual one as its prior."""

@@ -13,8 +13,9 @@ from kibitz.core.compiled import hot_kernel
 from kibitz.core.games.memory import Tasks
 from kibitz.core.learners.draws import Stream, draw, random_integer, uniform
 from kibitz.core.learners.episodes import Episode
-from kibitz.core.learners.planner.experience import TRIES, Experience, begin, record
+from kibitz.core.learners.planner.experience import FIRST, LETTER, TRIES, Experience, begin, record
 from kibitz.core.learners.planner.guides import ADVICE, MACHINE, PROPOSITIONS, ROWS_END, Guides
+from kibitz.core.learners.planner.needs import Needs, note_try
 from kibitz.core.learners.planner.routes import (
     NO_MOVE,
     SEARCHED,
@@ -28,19 +29,20 @@ from kibitz.core.learners.simulation import Simulator, play_episodes
 
 SURVEY, REHEARSAL, TOUR = range(3)  # A tour for player p is of the kind TOUR + p.
 CURSOR_FIELDS = 6
-_KIND, _MACHINE_ROW, _ADVICE_ROW, _ON_A_LEG, _RESTING, _PURPOSE = range(CURSOR_FIELDS)
+_KIND, _MACHINE_ROW, _ADVICE_ROW, _ON_A_LEG, _RESTING, _FAITH = range(CURSOR_FIELDS)
 _UNADVISED = -1
 _HEEDING = 0.7  # the share of tours that follow advice; the others can refute it
-_RARE_LEGS = 0.25
-_TREMBLE = 0.03
+_RARE_LEGS = 0.25  # of the legs that try a machine, as against following it
+_TREMBLE = 0.03  # the chance that a step of a rehearsal leaves the plan
+_DEGREES_OF_FAITH = 4
+_REST_ON_A_TOUR = 3
+_TRIES_OF_AN_ENDING = 2
 _SLOTS_SEARCHED_A_STEP = 64  # on average, where searches fail
 
 
 class Explorer(NamedTuple):
     experience: Experience
-    gains: Floats  # [slot, joint action]
-    second_doubt: float  # what is left of a gain after the first try
-    slope: float
+    needs: Needs
     play: Floats  # [memory, slot, action]: the plan's
     first_actions: int
     kinds: Floats  # [kind]: the chance of an episode of that kind
@@ -52,6 +54,7 @@ class Explorer(NamedTuple):
     router: Router
     leg: Bools  # [letter]: those that end the tour's present leg
     cursor: Longs
+    ambition: Floats  # [1]: the gain that the next search of a survey hopes for
 
 
 @hot_kernel
@@ -72,7 +75,7 @@ def act(explorer: Explorer, episode: Episode, t: int, stream: Stream) -> int:
         joint = _planned(explorer, slot, memory, stream)
     elif joint == NO_MOVE:
         joint = _set_out(explorer, slot, memory, stream)
-    return _least_tried(explorer.experience.pairs[slot], stream) if joint == NO_MOVE else joint
+    return _least_tried(explorer, slot, memory, stream) if joint == NO_MOVE else joint
 
 
 @hot_kernel
@@ -84,8 +87,7 @@ def update(explorer: Explorer, episode: Episode, t: int, stream: Stream) -> None
         finished += episode.finished[t + 1, player]
     record(explorer.experience, episode, t, 0 < tasks == finished)
     slot, joint = explorer.experience.slot_of[episode.states[t]], episode.actions[t]
-    tries = explorer.experience.pairs[slot, joint, TRIES]
-    explorer.gains[slot, joint] *= explorer.second_doubt if tries == 1 else (1 - 1 / tries) ** 1.5
+    note_try(explorer.needs, slot, joint, explorer.experience.pairs[slot, joint, TRIES])
     explorer.read[episode.memories[t], letter] += 1
     if cursor[_KIND] < TOUR:
         return
@@ -103,12 +105,13 @@ def update(explorer: Explorer, episode: Episode, t: int, stream: Stream) -> None
 def _choose_kind(explorer: Explorer, stream: Stream) -> None:
     cursor = explorer.cursor
     forget_route(explorer.router)
+    explorer.ambition[0] = explorer.needs.highest
     cursor[_KIND], cursor[_ON_A_LEG], cursor[_RESTING] = draw(explorer.kinds, stream), False, 0
     if cursor[_KIND] >= TOUR:
         first_row = explorer.guides.first_row[cursor[_KIND] - TOUR]
         cursor[_MACHINE_ROW] = first_row[MACHINE]
         cursor[_ADVICE_ROW] = first_row[ADVICE] if uniform(stream) < _HEEDING else _UNADVISED
-        cursor[_PURPOSE] = random_integer(stream) % 4
+        cursor[_FAITH] = random_integer(stream) % _DEGREES_OF_FAITH
 
 
 @hot_kernel
@@ -135,15 +138,18 @@ def _set_out(explorer: Explorer, slot: int, memory: int, stream: Stream) -> int:
     if touring and not cursor[_ON_A_LEG]:
         _choose_leg(explorer, memory, stream)
     avoided = explorer.avoided[cursor[_KIND]]
-    goal = Goal(touring, explorer.gains, explorer.slope, explorer.leg, explorer.successor, avoided)
+    enough = 1.0 if touring else max(explorer.ambition[0] / 2, 1.0)
+    goal = Goal(touring, explorer.needs.gains, enough, explorer.leg, explorer.successor, avoided)
     for lucky in (False, True):
-        find_route(router, explorer.experience, goal, slot, memory, lucky, stream)
+        explorer.ambition[0] = find_route(
+            router, explorer.experience, goal, slot, memory, lucky, stream
+        )
         joint = follow_route(router, slot)
         if joint != NO_MOVE:
             return joint
     cursor[_RESTING] = router.marks[SEARCHED] // _SLOTS_SEARCHED_A_STEP
     if touring:
-        cursor[_ON_A_LEG], cursor[_RESTING] = False, min(cursor[_RESTING], 3)
+        cursor[_ON_A_LEG], cursor[_RESTING] = False, min(cursor[_RESTING], _REST_ON_A_TOUR)
     return NO_MOVE
 
 
@@ -154,15 +160,24 @@ def _choose_leg(explorer: Explorer, memory: int, stream: Stream) -> None:
     cursor[_ON_A_LEG] = True
     if cursor[_ADVICE_ROW] != _UNADVISED and _head_for(explorer, cursor[_ADVICE_ROW]):
         return
-    if random_integer(stream) % 4 < cursor[_PURPOSE] and _head_for(explorer, cursor[_MACHINE_ROW]):
+    # Some tours never follow the machine, and some do on most legs.
+    follows = random_integer(stream) % _DEGREES_OF_FAITH < cursor[_FAITH]
+    if follows and _head_for(explorer, cursor[_MACHINE_ROW]):
         return
     first_row = guides.first_row[cursor[_KIND] - TOUR]
     propositions = first_row[ROWS_END] - first_row[PROPOSITIONS]
     if propositions and uniform(stream) > _RARE_LEGS:
-        row = first_row[PROPOSITIONS] + random_integer(stream) % propositions
-        if _head_for(explorer, row):
-            return
-    _head_for_a_rare_letter(explorer.read[memory], explorer.leg, stream)
+        _head_for(explorer, first_row[PROPOSITIONS] + random_integer(stream) % propositions)
+    else:
+        _head_for_a_rare_letter(explorer.read[memory], explorer.leg, stream)
+    for letter in range(len(explorer.leg)):
+        if explorer.read[memory, letter] >= _TRIES_OF_AN_ENDING:
+            explorer.leg[letter] &= not _ends(explorer, memory, letter)
+
+
+@hot_kernel
+def _ends(explorer: Explorer, memory: int, letter: int) -> bool:
+    return bool(explorer.avoided[explorer.cursor[_KIND], explorer.successor[memory, letter]])
 
 
 @hot_kernel
@@ -185,9 +200,13 @@ def _head_for_a_rare_letter(read: Longs, leg: Bools, stream: Stream) -> None:
 
 
 @hot_kernel
-def _least_tried(pairs: Longs, stream: Stream) -> int:
-    chosen, fewest = 0, np.inf
+def _least_tried(explorer: Explorer, slot: int, memory: int, stream: Stream) -> int:
+    """But not one that is known to cut the episode's work short, if there is another."""
+    pairs, outcomes = explorer.experience.pairs[slot], explorer.experience.outcomes
+    chosen, fewest = int(uniform(stream) * len(pairs)), np.inf
     for joint in range(len(pairs)):
+        if pairs[joint, TRIES] and _ends(explorer, memory, outcomes[pairs[joint, FIRST], LETTER]):
+            continue
         tries = pairs[joint, TRIES] + uniform(stream)
         if tries < fewest:
             chosen, fewest = joint, tries

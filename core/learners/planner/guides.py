@@ -33,7 +33,7 @@ def guides_for(beliefs: Beliefs, alphabet: Sequence[Label], heard: Bools) -> Gui
         holding = _holding(machine, alphabet) & heard
         accepting = advice.marked[advice.successor] & ~advice.marked[:, None]
         letters += [
-            _toward(own, _payoffs(own) & heard, heard),
+            _toward(own, (own.reward > 0) & heard, heard),
             _toward(advice, accepting & heard, heard) & ~advice.marked[:, None],
             holding,
         ]
@@ -49,13 +49,6 @@ def _holding(machine: RewardMachine, alphabet: Sequence[Label]) -> Bools:
     """[proposition, letter]"""
     truths = [[name in label for label in alphabet] for name in machine.propositions]
     return np.array(truths, bool).reshape(len(truths), len(alphabet))
-
-
-def _payoffs(machine: Table) -> Bools:
-    """[state, letter]: the steps that pay, or with none, those that cost or end the task."""
-    ends = machine.marked[machine.successor] & ~machine.marked[:, None]
-    paying: Bools = machine.reward > 0
-    return paying if paying.any() else ends | (machine.reward < 0)
 
 
 def _toward(table: Table, wanted: Bools, heard: Bools) -> Bools:

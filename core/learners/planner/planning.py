@@ -16,6 +16,12 @@ _FINAL_SWEEPS = 100
 _CHEAP = 30_000  # stage games: after no more than this, a finer precision is worth its time
 _FEWEST_NEAR_NODES = 10_000
 _STEPS_FOR_A_NEAR_NODE = 20
+_HARDLY_ANY = 0.02
+
+
+def _near_size(experience: Experience) -> int:
+    """It grows with play, so that in the end no node is left out."""
+    return max(_FEWEST_NEAR_NODES, int(experience.tries.sum()) // _STEPS_FOR_A_NEAR_NODE)
 
 
 class Planner:
@@ -24,14 +30,14 @@ class Planner:
     def __init__(self, memories: int, actions: tuple[int, ...]) -> None:
         self.plan = Plan.blank(memories, actions)
         self._tries = np.zeros(0, np.int64)  # [slot], at the last plan
-        self._near = np.zeros((memories, 0), bool)  # [memory, slot]
+        self._near = np.zeros((memories, 0), bool)  # [memory, slot]; empty if it is not known
 
     def carry_over(self, source: Ints, equivalent: Bools) -> None:
         """Move to new memories, each keeping the plan of its `source` if they are equivalent."""
         plan = Plan._make(np.zeros((len(source), *old.shape[1:]), old.dtype) for old in self.plan)
         for new, old in zip(plan, self.plan, strict=True):
             new[equivalent] = old[source[equivalent]]
-        self.plan, self._near = plan, self._near[source] | ~equivalent[:, None]
+        self.plan, self._near = plan, self._near[source, : None if equivalent.all() else 0]
 
     def replan(self, experience: Experience, product: Product, whole: bool) -> Floats:
         """Bring the hopeful plan up to date, and give the remoteness of each pair under it."""
@@ -39,11 +45,13 @@ class Planner:
         tries = experience.tries.sum(axis=1)
         plan.fresh[:, np.flatnonzero(tries[: len(self._tries)] != self._tries)] = False
         outlook = Outlook.of(product, experience.common_interest, hopeful=True)
-        if whole:
-            improve(plan, product, outlook, ~product.ended, _WHOLE_PRECISION, _EXPLORING_SWEEPS)
-        improve(plan, product, outlook, self._within(product), _NEAR_PRECISION, _EXPLORING_SWEEPS)
-        size = max(_FEWEST_NEAR_NODES, int(tries.sum()) // _STEPS_FOR_A_NEAR_NODE)
-        self._near, remoteness = neighbourhood(product, outlook, plan.values, size)
+        within, precision = self._within(product), _NEAR_PRECISION
+        if whole or not self._near.size:
+            within, precision = ~product.ended, _WHOLE_PRECISION
+        improve(plan, product, outlook, within, precision, _EXPLORING_SWEEPS)
+        self._near, remoteness = neighbourhood(
+            product, outlook, plan.values, _near_size(experience)
+        )
         self._tries = tries
         return remoteness
 
@@ -51,8 +59,13 @@ class Planner:
         """The cautious plan on all the counts so far, made on a copy of the hopeful one."""
         plan, within = self.plan.copy(product.shape[1]), self._within(product)
         outlook = Outlook.of(product, experience.common_interest, hopeful=False)
-        if within.size <= _FEWEST_NEAR_NODES:
-            within[:] = True
+        # Hopeful values would live on in loops, and lure play to where nothing is known.
+        misleading = outlook.common_interest > 0 and experience.untried_share > _HARDLY_ANY
+        if misleading or not self._near.size:
+            plan.values[:], plan.fresh[:] = 0.0, False
+            improve(plan, product, outlook, ~product.ended, _WHOLE_PRECISION, _EXPLORING_SWEEPS)
+            within = neighbourhood(product, outlook, plan.values, _near_size(experience)).nodes
+        within |= within.size <= _FEWEST_NEAR_NODES
         # Values take about a horizon of sweeps to settle, which a small game can afford.
         sweeps = max(_FINAL_SWEEPS, min(int(20 / (1 - product.gamma)), 10 * _CHEAP // within.size))
         for precision in _FINAL_PRECISIONS:

@@ -20,7 +20,7 @@ from kibitz.core.learners.planner.experience import (
 NO_MOVE = -1
 _SLOT, _MEMORY, _PARENT, _JOINT, _DEPTH, _ONWARD, _SEEN = range(7)
 _POSITION, SEARCHED = range(2)
-_PATIENCE = 12  # slots searched for something better, times the best score so far
+_PATIENCE = 12  # slots searched to better a score that is just enough; more for a lower one
 
 
 class Router(NamedTuple):
@@ -42,7 +42,7 @@ class Goal(NamedTuple):
 
     by_letter: bool
     gains: Floats  # [slot, joint action]
-    slope: float
+    enough: float  # a gain for which the search looks no farther
     letters: Bools  # [letter]
     successor: Ints  # [memory, letter]
     avoided: Bools  # [memory]: no route passes through it
@@ -72,16 +72,19 @@ def find_route(
     memory: int,
     lucky: bool,
     stream: Stream,
-) -> None:
-    """Search breadth first, by each pair's usual outcome or, if `lucky`, by any that it has had."""
+) -> float:
+    """Search breadth first, and give the gain at the route's end.
+
+    It goes by each pair's usual outcome or, if `lucky`, by any that the pair has had.
+    """
     tree, outcomes, joints = router.tree, experience.outcomes, experience.pairs.shape[1]
     tree[0, _SLOT], tree[0, _MEMORY], tree[0, _PARENT], tree[slot, _SEEN] = slot, memory, NO_MOVE, 1
     tree[0, _DEPTH] = position = end = 0
     count, last, best = 1, NO_MOVE, 0.0
     while position < count:
         slot, memory, depth = tree[position, _SLOT], tree[position, _MEMORY], tree[position, _DEPTH]
-        nearness = 1 / (1 + goal.slope * depth)
-        if best >= nearness or best * position >= _PATIENCE:
+        nearness = 1 / (1 + depth)
+        if best >= goal.enough * min(nearness, _PATIENCE / (position + 1)):
             break
         joint = int(uniform(stream) * joints)
         for _ in range(joints):
@@ -106,6 +109,7 @@ def find_route(
     router.marks[SEARCHED] = position
     router.marks[_POSITION] = NO_MOVE if last == NO_MOVE else 0
     _turn_round(tree, end, last)
+    return float(best * (1 + tree[end, _DEPTH]))
 
 
 @hot_kernel

@@ -30,7 +30,7 @@ class Schedule:
         self.next_plan = played + max(_SHORTEST_INTERVAL, interval)
         self.tried, self.steps = tried, steps
         if played >= self.next_whole_plan:
-            self.next_whole_plan = 2 * played
+            self.next_whole_plan = 3 * played
 
     def kinds(self, played: int, has_task: Bools, unpaid: Bools) -> Floats:
         """[kind]: its chance. Tours thin out once a task has paid and its machine stands."""
