@@ -13,6 +13,7 @@ from statistics import mean
 
 from kibitz.core.advice.backend import Backend, Completion, Query
 from kibitz.core.advice.options import LlmOptions
+from kibitz.core.advice.suite import load_suite
 from kibitz.core.work.context import Context
 from kibitz.core.work.scoring import ScoreRequest, ScoreResult, score_backend
 
@@ -64,17 +65,19 @@ def row(cell: str, result: ScoreResult) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", nargs="+", choices=CELLS, default=list(CELLS))
-    parser.add_argument("--split", choices=["test", "tune"], default="test")
+    parser.add_argument("--split", choices=["test", "tune", "retired"], default="test")
+    parser.add_argument("--every", type=int, default=1, help="2 takes one task of each family")
     parser.add_argument("--budget", type=int, default=5)
     parser.add_argument("--temperature", type=float, default=0.0)
     parser.add_argument("--cache", type=Path)
     given = parser.parse_args()
     context = Context(wrap_backend=lambda each: Cached(each, given.cache) if given.cache else each)
+    names = [task.name for task in load_suite() if task.split == given.split][:: given.every]
     print(f"| Cell | First reply | Within {given.budget} | Of those, mended | Queries | Tokens |")
     print("|---|---|---|---|---|---|")
     for cell in given.cells:
         llm = LlmOptions(budget=given.budget, temperature=given.temperature, **CELLS[cell])
-        result = score_backend(ScoreRequest(split=given.split, llm=llm), context)
+        result = score_backend(ScoreRequest(tasks=names, llm=llm), context)
         print(row(cell, result), flush=True)
 
 

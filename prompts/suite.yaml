@@ -1,8 +1,10 @@
 # Tasks in words, each with a reference DFA. The tasks and the references are model-labelled.
 #
 # An edge is [from, when, to]. Every reference starts in state 0 and accepts in `done`.
-# In each family, the two tasks whose names have the larger SHA-256 were set aside (`test`) before
-# any prompt was tuned. Tune on `tune` alone.
+# Each family has two tasks in each split:
+#   tune     the prompts were tuned on these
+#   retired  set aside before any tuning and measured once; their failures then shaped a revision
+#   test     set aside: nothing has been tuned on these
 
 worlds:
   factory: &factory
@@ -109,7 +111,7 @@ tasks:
 
   - name: factory-large
     family: case studies
-    split: test
+    split: retired
     propositions: *large
     task: >-
       Fetch a tool from your tool station, then calibrate it at the remote station, then collect a
@@ -141,7 +143,7 @@ tasks:
 
   - name: pursuit
     family: case studies
-    split: test
+    split: retired
     propositions: *pursuit
     task: >-
       You are ego. Recharge at your own powerhouse, then be the first to dominate the other
@@ -157,6 +159,32 @@ tasks:
       - [both, rival_dominates, lost]
       - [both, ego_dominates, rules]
       - [rules, contact, done]
+
+  - name: factory-rival
+    family: case studies
+    split: test
+    propositions: *large
+    task: >-
+      Pick up a component at your store and bring it to your assembly point, but fetch a tool from
+      your tool station beforehand.
+    edges:
+      - [0, rival_tool, 1]
+      - [1, rival_part, 2]
+      - [2, rival_assembly, done]
+
+  - name: pacman-rival
+    family: case studies
+    split: test
+    propositions: *pacman
+    task: >-
+      You are rival. Charge at your own powerhouse, take the other player's powerhouse before it
+      takes yours, and finally conquer its base.
+    edges:
+      - [0, ego_dominates, lost]
+      - [0, rival_charges, 1]
+      - [1, ego_dominates, lost]
+      - [1, rival_dominates, 2]
+      - [2, rival_conquers, done]
 
   - name: office-coffee
     family: office
@@ -184,7 +212,7 @@ tasks:
 
   - name: office-both
     family: office
-    split: test
+    split: retired
     propositions: *office
     task: >-
       Take both the mail and a coffee to the office, and do not break a decoration.
@@ -202,7 +230,7 @@ tasks:
 
   - name: office-round
     family: office
-    split: test
+    split: retired
     propositions: *office
     task: >-
       Walk a round through locations B, D, A and C, in that order, without breaking a decoration.
@@ -216,6 +244,39 @@ tasks:
       - [3, n, lost]
       - [3, c, done]
 
+  - name: office-errands
+    family: office
+    split: test
+    propositions: *office
+    task: >-
+      Deliver the coffee and the mail to the office. They may be collected in any order. No
+      decoration may be broken.
+    edges:
+      - [0, n, lost]
+      - [0, e & f, both]
+      - [0, e, e]
+      - [0, f, f]
+      - [e, n, lost]
+      - [e, f, both]
+      - [f, n, lost]
+      - [f, e, both]
+      - [both, n, lost]
+      - [both, g, done]
+
+  - name: office-detour
+    family: office
+    split: test
+    propositions: *office
+    task: >-
+      Visit D, get a coffee, and end up at location B, taking care not to damage the decorations.
+    edges:
+      - [0, n, lost]
+      - [0, d, 1]
+      - [1, n, lost]
+      - [1, f, 2]
+      - [2, n, lost]
+      - [2, b, done]
+
   - name: craft-rope
     family: crafting
     split: tune
@@ -228,7 +289,7 @@ tasks:
 
   - name: craft-bridge
     family: crafting
-    split: test
+    split: retired
     propositions: *craft
     task: >-
       Build a bridge. It takes iron and wood, gathered in either order, and is made in the
@@ -262,7 +323,7 @@ tasks:
 
   - name: craft-gold
     family: crafting
-    split: test
+    split: retired
     propositions: *craft
     task: >-
       Get gold. That needs a bridge, which is made at the factory once you have both wood and
@@ -275,6 +336,39 @@ tasks:
       - [f, a, both]
       - [both, e, bridge]
       - [bridge, g, done]
+
+  - name: craft-shears
+    family: crafting
+    split: test
+    propositions: *craft
+    task: >-
+      Make shears at the workbench, for which you need wood as well as iron.
+    edges:
+      - [0, a & f, both]
+      - [0, a, a]
+      - [0, f, f]
+      - [a, f, both]
+      - [f, a, both]
+      - [both, c, done]
+
+  - name: craft-axe
+    family: crafting
+    split: test
+    propositions: *craft
+    task: >-
+      Make an axe: get wood, use the workbench, get iron, use the toolshed. The iron may be got at
+      any time before the toolshed.
+    edges:
+      - [0, a & f, a_f]
+      - [0, a, a]
+      - [0, f, f]
+      - [f, a, a_f]
+      - [a, c & f, ready]
+      - [a, c, a_c]
+      - [a, f, a_f]
+      - [a_f, c, ready]
+      - [a_c, f, ready]
+      - [ready, b, done]
 
   - name: chest-needs-door
     family: backwards
@@ -301,7 +395,7 @@ tasks:
 
   - name: uplink-after
     family: backwards
-    split: test
+    split: retired
     propositions: *rover
     task: >-
       Send the data to the orbiter after you have photographed the site, having first climbed the
@@ -313,7 +407,7 @@ tasks:
 
   - name: medicine-first
     family: backwards
-    split: test
+    split: retired
     propositions: *ward
     task: >-
       Finish at the nurse desk, but see the patient first, and prior to that collect the medicine
@@ -322,6 +416,28 @@ tasks:
       - [0, p1, 1]
       - [1, p2, 2]
       - [2, p4, done]
+
+  - name: exit-last
+    family: backwards
+    split: test
+    propositions: *dungeon
+    task: >-
+      Leave by the exit once the dragon has been fought, which requires the sword.
+    edges:
+      - [0, sword, 1]
+      - [1, dragon, 2]
+      - [2, exit, done]
+
+  - name: feeder-after
+    family: backwards
+    split: test
+    propositions: *lab
+    task: >-
+      Visit the feeder after running in the wheel; the run only counts after the tone has sounded.
+    edges:
+      - [0, tone, 1]
+      - [1, wheel, 2]
+      - [2, feeder, done]
 
   - name: three-samples
     family: counting
@@ -337,7 +453,7 @@ tasks:
 
   - name: two-presses
     family: counting
-    split: test
+    split: retired
     propositions: *lab
     task: >-
       Once the tone has sounded, press the left lever twice, then go to the feeder.
@@ -349,7 +465,7 @@ tasks:
 
   - name: two-deliveries
     family: counting
-    split: test
+    split: retired
     propositions: *depot
     task: >-
       Carry a box from the shelf to the truck. Do this twice.
@@ -372,6 +488,34 @@ tasks:
       - [3, a, 4]
       - [4, c, done]
 
+  - name: five-blues
+    family: counting
+    split: test
+    propositions: *water
+    task: >-
+      Touch blue five times and finish on magenta.
+    edges:
+      - [0, c, 1]
+      - [1, c, 2]
+      - [2, c, 3]
+      - [3, c, 4]
+      - [4, c, 5]
+      - [5, f, done]
+
+  - name: two-patients
+    family: counting
+    split: test
+    propositions: *ward
+    task: >-
+      Wash your hands and see the patient, and then do the same a second time before reporting to
+      the nurse desk.
+    edges:
+      - [0, p3, 1]
+      - [1, p2, 2]
+      - [2, p3, 3]
+      - [3, p2, 4]
+      - [4, p4, done]
+
   - name: lava
     family: avoidance
     split: tune
@@ -386,7 +530,7 @@ tasks:
 
   - name: sand-and-shade
     family: avoidance
-    split: test
+    split: retired
     propositions: *rover
     task: >-
       Stay out of both soft sand and shadow while you drive to the ridge and take a photograph
@@ -414,7 +558,7 @@ tasks:
 
   - name: wrong-colours
     family: avoidance
-    split: test
+    split: retired
     propositions: *water
     task: >-
       Touch a blue ball and then a yellow one. Touching red or magenta loses the game.
@@ -424,9 +568,36 @@ tasks:
       - [1, a | f, lost]
       - [1, d, done]
 
+  - name: keep-clear
+    family: avoidance
+    split: test
+    propositions: *ward
+    task: >-
+      Keeping clear of the isolation room and the charger, collect the medicine at the pharmacy
+      and take it to the patient.
+    edges:
+      - [0, p5 | p6, lost]
+      - [0, p1, 1]
+      - [1, p5 | p6, lost]
+      - [1, p2, done]
+
+  - name: no-yellow
+    family: avoidance
+    split: test
+    propositions: *water
+    task: >-
+      Red, then cyan, then green. A yellow ball must never be touched.
+    edges:
+      - [0, d, lost]
+      - [0, a, 1]
+      - [1, d, lost]
+      - [1, e, 2]
+      - [2, d, lost]
+      - [2, b, done]
+
   - name: dragon-armed
     family: only after
-    split: test
+    split: retired
     propositions: *dungeon
     task: >-
       Open the chest. You may fight the dragon only after picking up the sword: fighting it
@@ -439,7 +610,7 @@ tasks:
 
   - name: clean-hands
     family: only after
-    split: test
+    split: retired
     propositions: *ward
     task: >-
       Wash your hands and then see the patient. After washing, you must not enter the isolation
@@ -473,6 +644,30 @@ tasks:
       - [0, light, 1]
       - [1, right, done]
 
+  - name: weigh-first
+    family: only after
+    split: test
+    propositions: *depot
+    task: >-
+      Get to the truck. You may use the packing table only after you have been on the weighing
+      scale.
+    edges:
+      - [0, k, lost]
+      - [0, t, done]
+      - [0, w, 1]
+      - [1, t, done]
+
+  - name: fragile-sample
+    family: only after
+    split: test
+    propositions: *rover
+    task: >-
+      Drill a sample and return to the lander. With the sample on board, soft sand is off limits.
+    edges:
+      - [0, drill, 1]
+      - [1, sand, lost]
+      - [1, lander, done]
+
   - name: either-lever
     family: choices
     split: tune
@@ -485,7 +680,7 @@ tasks:
 
   - name: three-colours
     family: choices
-    split: test
+    split: retired
     propositions: *water
     task: >-
       Touch a red, a blue and a cyan ball. The order does not matter.
@@ -512,7 +707,7 @@ tasks:
 
   - name: two-pairs
     family: choices
-    split: test
+    split: retired
     propositions: *water
     task: >-
       Touch red and later green. Independently of that, touch blue and later cyan. Both pairs must
@@ -552,9 +747,62 @@ tasks:
       - [armed, key, both]
       - [both, door | dragon, done]
 
+  - name: three-sites
+    family: choices
+    split: test
+    propositions: *office
+    task: >-
+      Visit A, B and D in any order you choose, and afterwards go to the office.
+    edges:
+      - [0, a & b & d, all]
+      - [0, a & b, a_b]
+      - [0, a & d, a_d]
+      - [0, b & d, b_d]
+      - [0, a, a]
+      - [0, b, b]
+      - [0, d, d]
+      - [a, b & d, all]
+      - [a, b, a_b]
+      - [a, d, a_d]
+      - [b, a & d, all]
+      - [b, a, a_b]
+      - [b, d, b_d]
+      - [d, a & b, all]
+      - [d, a, a_d]
+      - [d, b, b_d]
+      - [a_b, d, all]
+      - [a_d, b, all]
+      - [b_d, a, all]
+      - [all, g, done]
+
+  - name: two-chores
+    family: choices
+    split: test
+    propositions: *rover
+    task: >-
+      Do two things, interleaved as you please: drill and then go to the lander; take a photograph
+      and then send it to the orbiter.
+    edges:
+      - [0, drill & photo, drill_photo]
+      - [0, drill, drill]
+      - [0, photo, photo]
+      - [photo, drill & uplink, drill_photo_uplink]
+      - [photo, drill, drill_photo]
+      - [photo, uplink, photo_uplink]
+      - [photo_uplink, drill, drill_photo_uplink]
+      - [drill, lander & photo, drill_lander_photo]
+      - [drill, lander, drill_lander]
+      - [drill, photo, drill_photo]
+      - [drill_photo, lander & uplink, done]
+      - [drill_photo, lander, drill_lander_photo]
+      - [drill_photo, uplink, drill_photo_uplink]
+      - [drill_photo_uplink, lander, done]
+      - [drill_lander, photo, drill_lander_photo]
+      - [drill_lander_photo, uplink, done]
+
   - name: just-charge
     family: irrelevant propositions
-    split: test
+    split: retired
     propositions: *ward
     task: >-
       The ward has a pharmacy, a nurse desk and an isolation room, none of which matter tonight.
@@ -586,7 +834,7 @@ tasks:
 
   - name: there-and-back
     family: irrelevant propositions
-    split: test
+    split: retired
     propositions: *office
     task: >-
       Go to C, then to A, then back to C. It makes no difference whether you pass the coffee or
@@ -596,9 +844,28 @@ tasks:
       - [1, a, 2]
       - [2, c, done]
 
+  - name: only-gem
+    family: irrelevant propositions
+    split: test
+    propositions: *craft
+    task: >-
+      Your bag already holds wood, iron and gold. All that is left is to get a gem.
+    edges:
+      - [0, h, done]
+
+  - name: ignore-tone
+    family: irrelevant propositions
+    split: test
+    propositions: *lab
+    task: >-
+      Press the right lever and then go to the feeder, whatever the light and the tone do.
+    edges:
+      - [0, right, 1]
+      - [1, feeder, done]
+
   - name: both-levers
     family: simultaneous
-    split: test
+    split: retired
     propositions: *lab
     task: >-
       Hold both levers down at the same time, then go to the feeder.
@@ -608,7 +875,7 @@ tasks:
 
   - name: ridge-photo
     family: simultaneous
-    split: test
+    split: retired
     propositions: *rover
     task: >-
       Take a photograph while on the ridge, then return to the lander.
@@ -638,9 +905,29 @@ tasks:
       - [1, left & right, lost]
       - [1, feeder, done]
 
+  - name: two-balls
+    family: simultaneous
+    split: test
+    propositions: *water
+    task: >-
+      Touch a red and a green ball simultaneously, and later a blue one.
+    edges:
+      - [0, a & b, 1]
+      - [1, c, done]
+
+  - name: lit-press
+    family: simultaneous
+    split: test
+    propositions: *lab
+    task: >-
+      Run in the wheel, then press the left lever while the light is on.
+    edges:
+      - [0, wheel, 1]
+      - [1, left & light, done]
+
   - name: patrol
     family: repetition
-    split: test
+    split: retired
     propositions: *office
     task: >-
       Patrol A, B and C in that order, over and over. Each completed round is rewarded.
@@ -683,7 +970,7 @@ tasks:
 
   - name: quick-response
     family: repetition
-    split: test
+    split: retired
     propositions: *lab
     task: >-
       Press the left lever on the very next step after the tone sounds. If you miss it, wait for
@@ -692,3 +979,28 @@ tasks:
       - [0, tone, 1]
       - [1, left, done]
       - [1, "!tone", 0]
+
+  - name: gem-cycle
+    family: repetition
+    split: test
+    propositions: *craft
+    task: >-
+      Get iron, use the factory, get a gem, and start over. Every cycle earns a reward.
+    edges:
+      - [0, f, 1]
+      - [1, e, 2]
+      - [2, h, done]
+      - [done, f, 1]
+      - [done, true, 0]
+
+  - name: dropped-key
+    family: repetition
+    split: test
+    propositions: *dungeon
+    task: >-
+      Pick up the key and open the door. If you step on lava in between, you drop the key and must
+      pick it up again.
+    edges:
+      - [0, key, 1]
+      - [1, lava, 0]
+      - [1, door, done]

@@ -97,10 +97,8 @@ class Advisor:
         last, hint = answered[-1], ""
         if last.dfa and (run := evidence.shortest(evidence.faults(last.dfa).unpaid, self._names)):
             hint = describe_run(self.task, last.dfa, run, paid=False)
-        times = 1 + sum(
-            last.repeats is not None and each.repeats == last.repeats for each in answered
-        )
-        return repair_prompt(prompt, self.task, last, hint, times)
+        repeats = sum(each.repeats is not None for each in answered)
+        return repair_prompt(prompt, self.task, last, hint, repeats)
 
     def _review(self, position: int, evidence: Evidence) -> Iterator[_Standing]:
         """Bring an exchange up to date with the traces, and give what still stands of it."""

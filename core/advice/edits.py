@@ -25,7 +25,7 @@ def single_edits(
     Of all the `names`, only the `usable` are brought in, and the `likely` ones before the rest.
     """
     stages, avoid = answer.stages, answer.avoid or []
-    used = set(re.findall(r"\w+", " ".join([*stages, *avoid])))
+    used = set(_words_in([*stages, *avoid]))
     forgotten = [name for name in likely if name not in used]
 
     def changed(**fields: object) -> Stages:
@@ -36,19 +36,20 @@ def single_edits(
     added = (_with_a_ban(avoid, forgotten, stages), _timed(avoid, stages))
     yield from (changed(avoid=each) for each in chain(*bans, *added))
     # The model often has the right events in the right order, and groups them wrongly.
-    flat = [word for word in re.findall(r"\w+", " ".join(stages)) if word in names]
-    orders = (
-        _without_one(stages),
-        _reworded(stages),
-        _rearranged(stages),
-        [flat],
-        _rearranged(flat),
-    )
-    yield from (changed(stages=each) for each in chain(*orders))
-    for pool in (forgotten, [name for name in usable if name not in forgotten]):
-        yield from (changed(stages=each) for each in _renamed(stages, pool, names))
-        yield from (changed(stages=each) for each in _with_one_more(stages, pool))
-        yield from (changed(avoid=[*avoid, name]) for name in pool)
+    flat = [word for word in _words_in(stages) if word in names and word not in avoid]
+    close = ([flat], _grouped(stages, "and"), _grouped(flat, "and"), _reworded(stages))
+    forgetful = (_inserted(stages, forgotten), _renamed(stages, forgotten, names))
+    rarer = (_reordered(stages), _grouped(stages, "while"), _grouped(stages, "or"))
+    for each in chain(*close, _without_one(stages), *forgetful, *rarer):
+        yield changed(stages=each)
+    others = [name for name in usable if name not in forgotten]
+    yield from (changed(avoid=[*avoid, name]) for name in others)
+    far = (_renamed(stages, others, names), _inserted(stages, others), _joined(stages, usable))
+    yield from (changed(stages=each) for each in chain(*far))
+
+
+def _words_in(items: list[str]) -> list[str]:
+    return re.findall(r"\w+", " ".join(items))
 
 
 def _spliced(items: list[str], start: int, end: int, *new: str) -> list[str]:
@@ -71,6 +72,8 @@ def _reworded(items: list[str]) -> Iterator[list[str]]:
     for at, text in enumerate(items):
         if cut := re.search(r" (while|before|after|\d+ times)\b", text):
             yield _spliced(items, at, at + 1, text[: cut.start()])
+        if " while not " in text:
+            yield _spliced(items, at, at + 1, text.replace(" while not ", " before "))
     yield from _words(items, lambda word: _SWAPS.get(word, ()))
     yield from _words(
         items, lambda w: [str(int(w) + by) for by in (1, -1)] if w.isdecimal() else ()
@@ -81,13 +84,20 @@ def _renamed(items: list[str], new: Sequence[str], old: Sequence[str]) -> Iterat
     return _words(items, lambda word: [each for each in new if each != word] if word in old else ())
 
 
-def _rearranged(stages: list[str]) -> Iterator[list[str]]:
-    """With neighbours joined, two stages swapped, or all reversed or done twice."""
-    for start, end in sorted(combinations(range(len(stages) + 1), 2), key=lambda at: at[1] - at[0]):
-        for cut in range(start + 1, end):
-            left, right = (_bracketed(part) for part in (stages[start:cut], stages[cut:end]))
-            for word in ("and", "or", "while") if end - start == 2 else ("and", "or"):
-                yield _spliced(stages, start, end, f"{left} {word} {right}")
+def _grouped(stages: list[str], word: str) -> Iterator[list[str]]:
+    """With a run of neighbours joined by `word`: as two sequences, or each on its own."""
+    for size in range(2, len(stages) + 1):
+        for start in range(len(stages) - size + 1):
+            run = stages[start : start + size]
+            splits = [[run[:cut], run[cut:]] for cut in range(size - 1, 0, -1) if size > 2]
+            for parts in [*splits, [[stage] for stage in run]]:
+                yield _spliced(
+                    stages, start, start + size, f" {word} ".join(map(_bracketed, parts))
+                )
+
+
+def _reordered(stages: list[str]) -> Iterator[list[str]]:
+    """With two stages swapped, or all reversed or done twice."""
     for first, second in combinations(range(len(stages)), 2):
         between = stages[first + 1 : second]
         yield _spliced(stages, first, second + 1, stages[second], *between, stages[first])
@@ -100,9 +110,12 @@ def _bracketed(stages: list[str]) -> str:
     return f"({text})" if " " in text else text
 
 
-def _with_one_more(stages: list[str], names: Sequence[str]) -> Iterator[list[str]]:
+def _inserted(stages: list[str], names: Sequence[str]) -> Iterator[list[str]]:
     for name in names:
         yield from (_spliced(stages, at, at, name) for at in range(len(stages), -1, -1))
+
+
+def _joined(stages: list[str], names: Sequence[str]) -> Iterator[list[str]]:
     for name, (at, stage) in product(names, enumerate(stages)):
         for word in ("and", "or", "while"):
             yield _spliced(stages, at, at + 1, f"{_bracketed([stage])} {word} {name}")

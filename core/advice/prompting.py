@@ -32,12 +32,14 @@ def first_prompt(task: Task, options: LlmOptions) -> list[Message]:
 
 
 def repair_prompt(
-    first: list[Message], task: Task, last: Exchange, hint: str, times: int
+    first: list[Message], task: Task, last: Exchange, hint: str, repeats: int
 ) -> list[Message]:
     """The first prompt, the last reply and its fault: no more, so that it stays short."""
-    said = (last.reply.rpartition("</think>")[2].strip() or last.thinking)[-_MOST_QUOTED:]
     problem = last.problem[:_MOST_QUOTED]
-    feedback = render("repair", task=task.task, problem=problem, hint=hint, times=times)
+    feedback = render("repair", task=task.task, problem=problem, hint=hint, repeats=repeats)
+    if repeats:  # A model that has copied its own answer will do so for as long as it sees it.
+        return [*first[:-1], Message(role="user", content=f"{first[-1].content}\n\n{feedback}")]
+    said = (last.reply.rpartition("</think>")[2].strip() or last.thinking)[-_MOST_QUOTED:]
     reply = Message(role="assistant", content=said or "(nothing)")
     return [*first, reply, Message(role="user", content=feedback)]
 

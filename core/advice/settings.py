@@ -91,7 +91,10 @@ def _from_file(path: Path) -> Backends:
         document = tomllib.loads(path.expanduser().read_text("utf-8-sig"))
         if isinstance(tables := document.get("backends"), dict) and tables:
             document.setdefault("default", next(iter(tables)))
-        return Backends.model_validate(document)
+        listed = Backends.model_validate(document)
+        if not listed.backends:
+            raise InputError("has no [backends.NAME] table")
+        return listed
     except ValidationError as error:
         raise InputError(f"{path} (KIBITZ_LLM_CONFIG): {explain(error.errors())}") from None
     except (OSError, ValueError) as error:

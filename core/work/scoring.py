@@ -16,11 +16,13 @@ from kibitz.core.schema import Schema
 from kibitz.core.work.context import Context, Result
 from kibitz.core.work.llm import open_advisor
 
+Split = Literal["test", "tune", "retired", "all"]
+
 
 class ScoreRequest(Schema):
     """`tasks` names the tasks to try, in place of a `split`."""
 
-    split: Literal["test", "tune", "all"] = "test"
+    split: Split = "test"
     tasks: list[str] = Field(default_factory=list)
     llm: LlmOptions = Field(default_factory=lambda: LlmOptions(budget=5))
 

@@ -79,6 +79,8 @@ def test_a_repeated_answer_is_noticed_and_no_prompt_is_sent_twice():
     result = advised("key door$", replies=[WRONG, chain("door", "key", prefix="q")], budget=5)
     assert [each.repeats for each in result.transcript] == [None, 0, 0, 0, 0]
     assert len({last_message(result, at) for at in range(5)}) == 5
+    shown = [any('"q0"' in each.content for each in sent.prompt) for sent in result.transcript]
+    assert not any(shown)
     assert (result.dfa, codes(result)) == (None, ["llm_budget_spent"])
 
 

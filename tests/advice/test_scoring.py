@@ -18,7 +18,7 @@ COFFEE = stages("f", "g", avoid=["n"])
 _RACE = ["(rival_charges then rival_dominates) before (ego_charges then ego_dominates)"]
 
 
-def test_the_suite_is_split_in_half_and_shares_nothing_with_the_examples():
+def test_the_suite_is_split_evenly_and_shares_nothing_with_the_examples():
     assert len(SUITE) >= 40
     assert set(Counter((task.family, task.split) for task in SUITE.values()).values()) == {2}
     assert not {each.task for each in bundled_examples()} & {each.task for each in SUITE.values()}

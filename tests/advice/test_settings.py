@@ -57,6 +57,7 @@ def test_replies_choose_the_mock_over_the_default(server):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("", r"no \[backends.NAME\] table"),
         ("[backends.a\n", "line 1"),
         ('[backends.a]\nmodel = "x"\nkey = "hidden"', "backends.a.key: unknown field"),
         ('[backends.a]\nmodel = "x"\nbase_url = "localhost:1"', "base_url: should look like"),
