@@ -22,8 +22,6 @@ CASES = [
     ("factory", "nash-q", 3_000),
     ("pacman", "stochq-rm", 3_000),
     ("pacman", "nash-qas", 3_000),
-    ("pursuit", "stochq-rm", 3_000),
-    ("soccer", "nash-q", 3_000),
 ]
 
 
