@@ -10,8 +10,8 @@ from pydantic import Discriminator, Tag, TypeAdapter
 from pydantic.functional_validators import AfterValidator
 
 from kibitz.core.automata.machines import DFA
+from kibitz.core.errors import InputError
 from kibitz.core.games.classics import GENERATED
-from kibitz.core.games.common import refuse_unknown
 from kibitz.core.games.grid import GridGame
 from kibitz.core.games.table import TableGame
 
@@ -26,7 +26,8 @@ def names() -> list[str]:
 
 @cache
 def load_game(name: str) -> TableGame | GridGame:
-    refuse_unknown("game", "game", [name], names())
+    if name not in names():
+        raise InputError(f"unknown game {name!r}; the bundled ones are {', '.join(names())}")
     path = _FOLDER / f"{name}.json"
     document = GENERATED[name]() if name in GENERATED else json.loads(path.read_bytes())
     return (GridGame if document["kind"] == "grid" else TableGame).model_validate(document)
@@ -56,26 +57,28 @@ def resolve(game: "GameChoice") -> TableGame | GridGame:
 
 
 def _is_bundled(name: str) -> str:
-    refuse_unknown("by name", "game", [name], names())
+    load_game(name)
     return name
 
 
-def _kind(game: Any) -> str | None:
-    if isinstance(game, str):
-        return "name"
-    kind = game.get("kind") if isinstance(game, dict) else getattr(game, "kind", None)
-    return kind if kind in ("table", "grid") else None
+def by_kind(*kinds: str) -> Discriminator:
+    """Tells a bundled game's name from a game of one of these kinds."""
+
+    def kind_of(game: Any) -> str | None:
+        if isinstance(game, str):
+            return "name"
+        kind = game.get("kind") if isinstance(game, dict) else getattr(game, "kind", None)
+        return kind if kind in kinds else None
+
+    listed = " or ".join(f'"{kind}"' for kind in kinds)
+    message = f'give the name of a bundled game, or a game whose "kind" is {listed}'
+    return Discriminator(kind_of, custom_error_type="game", custom_error_message=message)
 
 
-GameChoice = Annotated[
+NamedOrGiven = (
     Annotated[str, AfterValidator(_is_bundled), Tag("name")]
     | Annotated[TableGame, Tag("table")]
-    | Annotated[GridGame, Tag("grid")],
-    Discriminator(
-        _kind,
-        custom_error_type="game",
-        custom_error_message='give the name of a bundled game, or a game whose "kind" is '
-        '"table" or "grid"',
-    ),
-]
+    | Annotated[GridGame, Tag("grid")]
+)
+GameChoice = Annotated[NamedOrGiven, by_kind("table", "grid")]
 """The `game` of a request. `resolve` gives the game itself."""

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 Document = dict[str, Any]
 _Cell = tuple[int, int]
 
-_STEPS = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0), "stay": (0, 0)}
 _PITCH = tuple(product(range(5), range(4)))
 _GOALS = (((-1, 1), (-1, 2)), ((5, 1), (5, 2)))  # [player]: where it scores
 _SIDES = ("a", "b")
@@ -34,13 +33,13 @@ def soccer() -> Document:
         "name": "soccer",
         "gamma": 0.9,
         "episode_length": 100,
-        "players": [{"name": side, "actions": list(_STEPS)} for side in _SIDES],
+        "players": [{"name": side, "actions": list(STEPS)} for side in _SIDES],
         "propositions": {f"{side}_scores": {"meaning": f"{side} has scored"} for side in _SIDES},
         "start": dict.fromkeys(_KICK_OFFS, 0.5),
         "transitions": [
             {"state": board.name, "actions": actions} | outcome
             for board in boards
-            for actions in product(_STEPS, repeat=2)
+            for actions in product(STEPS, repeat=2)
             for outcome in _soccer_outcomes(board, actions)
         ],
     }
@@ -63,7 +62,7 @@ def _move(board: _Board, actions: tuple[str, ...], turns: tuple[int, int]) -> _B
     """The board after both moves, or the player who scored."""
     cells, carrier = list(board.cells), board.carrier
     for player in turns:
-        (x, y), (across, along) = cells[player], _STEPS[actions[player]]
+        (x, y), (across, along) = cells[player], STEPS[actions[player]]
         target = (x + across, y + along)
         if player == carrier and target in _GOALS[player]:
             return player

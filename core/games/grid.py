@@ -26,7 +26,7 @@ from kibitz.core.schema import Payoff, derived
 
 Cell = tuple[int, int]
 _Side = Annotated[int, Field(ge=1)]
-_STEPS = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0), "stay": (0, 0)}
+STEPS = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0), "stay": (0, 0)}
 
 
 class GridPlayer(Player):
@@ -63,7 +63,7 @@ class GridGame(BaseGame):
 
     @property
     def actions(self) -> tuple[str, ...]:
-        return tuple(_STEPS)[: 4 + self.stay]
+        return tuple(STEPS)[: 4 + self.stay]
 
     @derived
     def cells(self) -> dict[Cell, int]:
@@ -135,7 +135,7 @@ class GridGame(BaseGame):
         targets = np.empty((len(self.cells), len(self.actions)), np.int32)
         for (x, y), here in self.cells.items():
             for action, name in enumerate(self.actions):
-                there = (x + _STEPS[name][0], y + _STEPS[name][1])
+                there = (x + STEPS[name][0], y + STEPS[name][1])
                 is_barred = ((x, y), there) in barred
                 targets[here, action] = here if is_barred else self.cells.get(there, here)
         return targets

@@ -34,8 +34,14 @@ def match_memories(
 
 def _same_labels(old: Tasks, new: Tasks) -> list[int]:
     """[new memory]: the old one after a shortest label sequence that leads to it."""
-    reached = {0: 0}
-    for memory, targets in enumerate(new.successor.tolist()):  # They are numbered breadth first.
-        for target, before in zip(targets, old.successor[reached[memory]].tolist(), strict=False):
-            reached.setdefault(target, before)
+    reached, queue = {0: 0}, [0]
+    for memory in queue:
+        # The old table lacks the letters that are new since, so some memories stay out of reach.
+        moves = zip(
+            new.successor[memory].tolist(), old.successor[reached[memory]].tolist(), strict=False
+        )
+        for target, before in moves:
+            if target not in reached:
+                reached[target] = before
+                queue.append(target)
     return [reached.get(memory, 0) for memory in range(len(new.parts))]

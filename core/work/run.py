@@ -213,6 +213,10 @@ class _Run:
         return result
 
     def _warnings(self) -> Iterator[Notice]:
+        tally = self.learner.tally
+        if tally.steps and not tally.returns.any() and not isinstance(self.learner, StochQRM):
+            message = "Training never earned a reward, so there was nothing to learn from."
+            yield Notice(code="no_reward_seen", message=message)
         for name, advisor in self.advisors.items():
             for notice in advisor.notices:
                 yield Notice(code=notice.code, message=f"For {name}: {notice.message}")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from kibitz.core.advice.advisor import Advisor
-from kibitz.core.automata.comparison import shortest_sequence
-from kibitz.core.automata.machines import DFA, RewardMachine
+from kibitz.core.advice.forms import rejects_something
+from kibitz.core.automata.machines import RewardMachine
 from kibitz.core.equilibria.attainable import attainable_difference
 from kibitz.core.errors import LimitError
 from kibitz.core.games.model import GameModel
@@ -62,13 +62,9 @@ def player_warnings(name: str, report: PlayerReport, student: Student | None) ->
     if report.refuted_advice:
         message = f"Play refuted advice for {name}, which was dropped."
         yield Notice(code="advice_refuted", message=message)
-    if report.advice and _rules_nothing_out(report.advice):
+    if report.advice and not rejects_something(report.advice):
         message = f"The advice for {name} accepts every sequence, so it rules nothing out."
         yield Notice(code="advice_rules_nothing_out", message=message)
-
-
-def _rules_nothing_out(advice: DFA) -> bool:
-    return shortest_sequence([advice], lambda move: move.to not in advice.accepting) is None
 
 
 def lemma_episode_length(arena: Arena, reports: list[PlayerReport]) -> int | None:

@@ -2,16 +2,13 @@
 
 from typing import Any
 
-from pydantic import PrivateAttr
-
 from kibitz.core.advice.transcript import Exchange
 from kibitz.core.automata.comparison import Witness
 from kibitz.core.automata.machines import DFA, RewardMachine
 from kibitz.core.automata.traces import Trace
-from kibitz.core.games.policy import PolicyTable
 from kibitz.core.schema import Schema
 from kibitz.core.work.algorithms import Algorithm
-from kibitz.core.work.certificate import Certified
+from kibitz.core.work.certificate import CertifiedPolicy
 
 
 class Estimate(Schema):
@@ -55,7 +52,7 @@ class PlayerReport(Schema):
     transcript: list[Exchange] = []
 
 
-class RunResult(Certified):
+class RunResult(CertifiedPolicy):
     """With an `estimate`, what only a certificate can give is None, and the rest is from play."""
 
     nash_gap: float | None  # type: ignore[assignment]
@@ -79,17 +76,8 @@ class RunResult(Certified):
     llm_lost: bool  # an outage left the run learning from traces alone
     request: dict[str, Any]  # with its defaults filled in
     versions: dict[str, str]
-    _policy: PolicyTable | None = PrivateAttr(None)
-
-    @property
-    def policy(self) -> PolicyTable | None:
-        """None in a result that was read back from JSON."""
-        return self._policy
 
     @property
     def machines(self) -> dict[str, RewardMachine]:
         """The machine of each player that has one."""
         return {name: each.machine for name, each in self.players.items() if each.machine}
-
-    def attachments(self) -> dict[str, bytes]:
-        return {"policy": self._policy.to_bytes()} if self._policy else {}

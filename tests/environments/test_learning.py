@@ -236,3 +236,20 @@ def test_a_saved_policy_plays_in_the_users_loop():
         actions = actor.step(observations, infos)
         paid.append(sum(earned.values()))
     assert paid == [0, 0, 0, 0, 0, 3]
+
+
+@pytest.mark.parametrize("algorithm", ["nash-qas", "stochq-rm", "stochq-plan"])
+def test_labels_that_first_occur_late_in_training(algorithm):
+    class Reveal(Corridor):
+        episodes = 0
+
+        def reset(self, *, seed=None, options=None):
+            self.episodes += 1
+            return super().reset(seed=seed)
+
+    def labeller(at, info):
+        return key_and_door(at, info) + [f"cell{at}"] * (env.episodes > 100 and at in (1, 3))
+
+    env = Reveal()
+    environment = Environment(env, labeller, ["key", "door", "cell1", "cell3"], gamma=0.9)
+    assert run(environment, 600, algorithm=algorithm).values["agent"] == pytest.approx(BEST)

@@ -37,6 +37,8 @@ class Environment:
     episode_length: by default the environment's own limit, or else 1,000.
     """
 
+    kind = "environment"
+
     def __init__(
         self,
         env: Any,

@@ -3,16 +3,13 @@
 from importlib.metadata import entry_points
 from typing import Annotated, Any, Literal
 
-from pydantic import Discriminator, GetPydanticSchema, Tag
-from pydantic.functional_validators import AfterValidator
+from pydantic import GetPydanticSchema, Tag
 from pydantic_core import core_schema
 
 from kibitz.core.errors import InputError
 from kibitz.core.games import catalogue
 from kibitz.core.games.common import BaseGame, Name, refuse_unknown
 from kibitz.core.games.environments.environment import Environment
-from kibitz.core.games.grid import GridGame
-from kibitz.core.games.table import TableGame
 from kibitz.core.schema import Schema
 
 GROUP = "kibitz.environments"
@@ -74,21 +71,9 @@ def is_environment(game: object) -> bool:
     return isinstance(game, Environment) or kind == "environment"
 
 
-def _kind(game: Any) -> str | None:
-    return "environment" if is_environment(game) else catalogue._kind(game)
-
-
 GameOrEnvironment = Annotated[
-    Annotated[str, AfterValidator(catalogue._is_bundled), Tag("name")]
-    | Annotated[TableGame, Tag("table")]
-    | Annotated[GridGame, Tag("grid")]
-    | Annotated[EnvironmentChoice, Tag("environment")],
-    Discriminator(
-        _kind,
-        custom_error_type="game",
-        custom_error_message='give the name of a bundled game, or a game whose "kind" is '
-        '"table", "grid" or "environment"',
-    ),
+    catalogue.NamedOrGiven | Annotated[EnvironmentChoice, Tag("environment")],
+    catalogue.by_kind("table", "grid", "environment"),
 ]
 """The `game` of a run."""
 
