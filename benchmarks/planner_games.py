@@ -18,7 +18,9 @@ def other_layout(name, seed):
     game, generator = load_game(name).model_dump(), np.random.default_rng(seed)
     cells = list(np.ndindex(*game["size"]))
     while True:
-        moved = dict(zip(cells, (cells[at] for at in generator.permutation(len(cells))), strict=True))
+        moved = dict(
+            zip(cells, (cells[at] for at in generator.permutation(len(cells))), strict=True)
+        )
         walls = [moved[cell] for cell in game["walls"]]
         if _is_connected(set(cells) - set(walls)):
             break

@@ -17,13 +17,14 @@ from kibitz.core.learners.interfaces import Agent, Beliefs, Kernels, World
 from kibitz.core.learners.planner.chances import smoothed
 from kibitz.core.learners.planner.estimate import estimate_gap
 from kibitz.core.learners.planner.experience import Experience, grown
-from kibitz.core.learners.planner.explorer import CURSOR_FIELDS, Explorer, act, explore, update
+from kibitz.core.learners.planner.explorer import Explorer, act, explore, update
 from kibitz.core.learners.planner.guides import Guides, guides_for
 from kibitz.core.learners.planner.needs import Needs, needs_of
 from kibitz.core.learners.planner.plan import Plan
 from kibitz.core.learners.planner.planning import Planner
 from kibitz.core.learners.planner.routes import Router
 from kibitz.core.learners.planner.schedule import Schedule
+from kibitz.core.learners.planner.tours import Tours
 
 _STEPS_OF_ROOM = 2**14
 
@@ -43,23 +44,20 @@ class PlanningAgent(Agent):
         self._experience = Experience.blank(players, joint_actions)
         self._planner, self._schedule = Planner(1, world.actions), Schedule()
         self._needs, self._ambition = Needs(np.zeros((1, joint_actions)), 1.0, 0.0), np.zeros(1)
-        self._router, self._cursor = Router.blank(), np.zeros(CURSOR_FIELDS, np.int64)
-        self._read = np.zeros(self.memory.successor.shape, np.int64)
-        self._leg = np.zeros(len(world.alphabet), bool)
-        self._aim_tours(0)
+        self._router, self._cursor = Router.blank(), np.zeros(2, np.int64)
+        self._tours = Tours.of(self._guides(), self.memory.parts)
+        self._kinds = self._schedule.kinds(0, self._has_task, self._unpaid)
 
     def adopt(self, beliefs: Beliefs) -> None:
         alphabet, changed = self._world.alphabet, beliefs != self._beliefs
-        if not changed and len(alphabet) == len(self._leg):
+        if not changed and len(alphabet) == len(self._tours.leg):
             return
         memory = tasks_of(beliefs.machines, alphabet)
         before, after = _machines(self._beliefs), _machines(beliefs)
         source, alike = match_memories(self.memory, before, memory, after, alphabet)
         self._planner.carry_over(source, alike.all(axis=1))
         self._beliefs, self.memory = beliefs, memory
-        self._read = np.zeros(memory.successor.shape, np.int64)
-        self._leg = grown(self._leg, len(alphabet))[: len(alphabet)]
-        self._guides = guides_for(beliefs, alphabet, self._experience.heard(len(alphabet)))
+        self._tours = Tours.of(self._guides(), memory.parts)
         if changed:
             self._schedule.last_change = None
         self._forget_final_plan()
@@ -80,24 +78,21 @@ class PlanningAgent(Agent):
             self._kinds = schedule.kinds(played, self._has_task, self._unpaid)
         if played >= schedule.next_plan:
             self._replan(played)
-            self._aim_tours(played)
         room = max(_STEPS_OF_ROOM, world.episode_length)
         experience = self._experience = self._experience.with_room(world.states, room)
         self._needs = self._needs._replace(gains=grown(self._needs.gains, len(experience.slots)))
         self._router = self._router.with_room(len(experience.slots))
         explorer = Explorer(
             experience=experience,
+            memory=self.memory,
+            tasks=int(self._has_task.sum()),
+            kinds=self._kinds,
             needs=self._needs,
             play=self._planner.plan.play,
             first_actions=world.actions[0],
-            kinds=self._kinds,
-            guides=self._guides,
-            read=self._read,
-            successor=self.memory.successor,
-            avoided=np.array([self.memory.over, self.memory.over, *self.memory.finished.T]),
-            has_task=self._has_task,
+            tours=self._tours,
             router=self._router,
-            leg=self._leg,
+            avoided=np.zeros_like(self.memory.over),
             cursor=self._cursor,
             ambition=self._ambition,
         )
@@ -110,11 +105,12 @@ class PlanningAgent(Agent):
         self._needs = needs_of(experience, remoteness)
         tries = experience.tries
         schedule.note_plan(played, int(np.count_nonzero(tries)), int(tries.sum()))
+        self._tours = self._tours._replace(guides=self._guides())
+        self._kinds = schedule.kinds(played, self._has_task, self._unpaid)
 
-    def _aim_tours(self, played: int) -> None:
+    def _guides(self) -> Guides:
         alphabet = self._world.alphabet
-        self._guides = guides_for(self._beliefs, alphabet, self._experience.heard(len(alphabet)))
-        self._kinds = self._schedule.kinds(played, self._has_task, self._unpaid)
+        return guides_for(self._beliefs, alphabet, self._experience.heard(len(alphabet)))
 
     def _product(self) -> Product:
         world, experience = self._world, self._experience
@@ -142,8 +138,9 @@ class PlanningAgent(Agent):
         )
 
     def estimate_gap(self) -> float | None:
-        """None while some task has never paid, or a machine is too new to have been tested."""
-        if self._unpaid.any() or not self._schedule.has_stood(self._experience.episodes):
+        """None until each task, or something, has paid, and the machines have been tested."""
+        unrewarded = self._unpaid.any() or not self._experience.stakes.any()
+        if unrewarded or not self._schedule.has_stood(self._experience.episodes):
             return None
         return estimate_gap(self._experience, *self._final)
 
@@ -152,10 +149,10 @@ class PlanningAgent(Agent):
             "experience": self._experience.trimmed()._asdict(),
             "planner": self._planner.snapshot(),
             "schedule": asdict(self._schedule),
-            "guides": self._guides._asdict(),
+            "guides": self._tours.guides._asdict(),
             "needs": self._needs._asdict(),
             "kinds": self._kinds,
-            "read": self._read,
+            "read": self._tours.read,
         }
 
     def restore(self, snapshot: dict[str, Any]) -> None:
@@ -163,7 +160,9 @@ class PlanningAgent(Agent):
         self._experience = Experience(**snapshot["experience"])
         self._planner.restore(snapshot["planner"])
         self._schedule = Schedule(**snapshot["schedule"])
-        self._guides = Guides(**snapshot["guides"])
+        self._tours = self._tours._replace(
+            guides=Guides(**snapshot["guides"]), read=snapshot["read"]
+        )
         self._needs = Needs(**snapshot["needs"])
-        self._kinds, self._read = snapshot["kinds"], snapshot["read"]
+        self._kinds = snapshot["kinds"]
         self._forget_final_plan()

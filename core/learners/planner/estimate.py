@@ -42,10 +42,10 @@ def _redrawn(
     """The Bayesian bootstrap for chances, and the normal approximation for mean rewards."""
     tries, pair = experience.tries.ravel(), dynamics.payoff
     weights = generator.gamma(dynamics.probability * tries[pair])
-    squares = experience.scatter[: len(dynamics.terminal)].reshape(dynamics.payoffs.shape)
+    scatter = experience.scatter[: len(dynamics.terminal)].reshape(dynamics.payoffs.shape)
     return dynamics._replace(
         probability=weights / np.bincount(pair, weights)[pair],
-        payoffs=generator.normal(dynamics.payoffs, np.sqrt(squares) / tries.clip(1)[:, None]),
+        payoffs=generator.normal(dynamics.payoffs, scatter / tries.clip(1)[:, None]),
     )
 
 

@@ -3,6 +3,7 @@
 States get a *slot* in the order that they are first seen. A *pair* is a slot and a joint action.
 """
 
+import math
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -32,7 +33,7 @@ class Experience(NamedTuple):
     slots: Longs  # [slot, STARTS or LIVE]: how often play began there, and was not over there
     pairs: Longs  # [slot, joint action, TRIES, SURPRISES or FIRST]
     paid: Floats  # [slot, joint action, player]: the mean step reward
-    scatter: Floats  # [slot, joint action, player]: the sum of its squared deviations
+    scatter: Floats  # [slot, joint action, player]: the root of its summed squared deviations
     outcomes: Longs  # [outcome, SUCCESSOR, LETTER, COUNT or NEXT]
     stakes: Floats  # the summed sizes of the players' rewards: taken together, and one by one
 
@@ -166,13 +167,13 @@ def record(experience: Experience, episode: Episode, t: int, tasks_ended: bool) 
     pair, paid = experience.pairs[slot, joint], experience.paid[slot, joint]
     usual = _count(experience, pair, reached, episode.letters[t])
     pair[TRIES] += 1
-    together = 0.0
+    scatter, together = experience.scatter[slot, joint], 0.0
     for player in range(len(paid)):
         reward = episode.step_rewards[t, player]
         error = reward - paid[player]
         usual &= error == 0
         paid[player] += error / pair[TRIES]
-        experience.scatter[slot, joint, player] += error * (reward - paid[player])
+        scatter[player] = math.hypot(scatter[player], error * math.sqrt(1 - 1 / pair[TRIES]))
         together += reward + episode.task_rewards[t, player]
         experience.stakes[1] += abs(reward + episode.task_rewards[t, player])
     experience.stakes[0] += abs(together)

@@ -23,19 +23,24 @@ class Schedule:
     last_change: int | None = None  # of beliefs; None until the time of the latest is known
     tried: int = 0  # pairs, at the last plan
     steps: int = 0
+    novel: bool = True  # Much of recent play was on untried pairs.
 
     def note_plan(self, played: int, tried: int, steps: int) -> None:
-        novel = tried - self.tried > _NOVEL * (steps - self.steps)
-        interval = int(played * (_QUICK_PACE if novel else _SLOW_PACE))
+        self.novel = tried - self.tried > _NOVEL * (steps - self.steps)
+        interval = int(played * (_QUICK_PACE if self.novel else _SLOW_PACE))
         self.next_plan = played + max(_SHORTEST_INTERVAL, interval)
         self.tried, self.steps = tried, steps
         if played >= self.next_whole_plan:
             self.next_whole_plan = 3 * played
 
     def kinds(self, played: int, has_task: Bools, unpaid: Bools) -> Floats:
-        """[kind]: its chance. Tours thin out once a task has paid and its machine stands."""
+        """[kind]: its chance. Tours thin out once a task has paid and its machine stands.
+
+        They do so faster while surveys still find much that is new.
+        """
         recency = ((self.last_change or 0) + _GRACE) / (played + _GRACE)
-        share = np.where(unpaid, _MOST_TOURS, max(_MOST_TOURS * recency**2, _FEWEST_TOURS))
+        thinned = _MOST_TOURS * recency ** (2 if self.novel else 0.5)
+        share = np.where(unpaid, _MOST_TOURS, max(thinned, _FEWEST_TOURS))
         tours = share * has_task / max(has_task.sum(), 1)
         return np.array([1 - _REHEARSALS - tours.sum(), _REHEARSALS, *tours])
 
