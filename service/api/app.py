@@ -17,6 +17,7 @@ from kibitz.service.api.routes import (
     jobs,
     llm,
     machines,
+    replays,
     status,
     work,
 )
@@ -33,7 +34,7 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.state.registry = create_registry(service.database)
-    for resource in (work, hypotheses, experiments, jobs, machines, games, llm):
+    for resource in (work, hypotheses, experiments, jobs, replays, machines, games, llm):
         app.include_router(
             resource.router,
             prefix="/v1",
