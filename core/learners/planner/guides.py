@@ -13,7 +13,7 @@ from kibitz.core.learners.interfaces import Beliefs
 
 MACHINE, ADVICE, PROPOSITIONS, ROWS_END = range(4)
 _NO_ADVICE = DFA(propositions=(), initial="h0", transitions=())
-_DULLER = 3.0
+_ACTING, _CLASHING = 3.0, 25.0  # factors of interest
 
 
 class Guides(NamedTuple):
@@ -37,7 +37,8 @@ def guides_for(beliefs: Beliefs, alphabet: Sequence[Label], heard: Bools) -> Gui
         letters += [_to_rewards(own, heard), _toward(advice, accepting, heard) & pending, holding]
         first_rows.append(rows + np.cumsum([0, len(own.marked), len(advice.marked), len(holding)]))
         successors += [own.successor + rows, advice.successor + first_rows[-1][ADVICE], holding]
-        interests += [_interest(own) * heard, np.zeros(accepting.shape), np.zeros(holding.shape)]
+        interest = _interest(own, _clashes(machine, own, holding)) * heard
+        interests += [interest, np.zeros(accepting.shape), np.zeros(holding.shape)]
         rows = first_rows[-1][ROWS_END]
     return Guides(
         np.array(first_rows, np.int32),
@@ -53,11 +54,32 @@ def _holding(machine: RewardMachine, alphabet: Sequence[Label]) -> Bools:
     return np.array(truths, bool).reshape(len(truths), len(alphabet))
 
 
-def _interest(machine: Table) -> Floats:
-    """[state, letter]: highest where the letter does something, then where it does elsewhere."""
-    acts = (machine.successor != np.arange(len(machine.marked))[:, None]) | (machine.reward != 0)
-    interest: Floats = _DULLER**acts * _DULLER ** acts.any(axis=0) * ~machine.marked[:, None]
-    return interest
+def _acts(machine: Table) -> Bools:
+    """[state, letter]: it moves the machine, or pays."""
+    moves: Bools = machine.successor != np.arange(len(machine.marked))[:, None]
+    return moves | (machine.reward != 0)
+
+
+def _clashes(machine: RewardMachine, table: Table, holding: Bools) -> Bools:
+    """[state, letter]: one of its propositions would do something that it leaves undone.
+
+    Which of two events counts when they coincide is a guess until a trace settles it. Chance
+    seldom brings one, and races turn on it.
+    """
+    alone = machine.table([frozenset([name]) for name in machine.propositions])
+    clashes = np.zeros(table.successor.shape, bool)
+    for acts, reached, holds in zip(_acts(alone).T, alone.successor.T, holding, strict=True):
+        overruled = acts[:, None] & (reached[:, None] != table.successor)
+        clashes |= holds & (overruled | acts[table.successor])
+    several: Bools = holding.sum(axis=0) > 1
+    return clashes & several
+
+
+def _interest(machine: Table, clashes: Bools) -> Floats:
+    """[state, letter]: more if the letter does something anywhere, and more again if here."""
+    acts = _acts(machine)
+    interest: Floats = _ACTING**acts * _ACTING ** acts.any(axis=0) * _CLASHING**clashes
+    return interest * ~machine.marked[:, None]
 
 
 def _to_rewards(machine: Table, heard: Bools) -> Bools:
