@@ -1,11 +1,13 @@
 """The operator's commands."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
-    from kibitz.service.settings import Settings
     from kibitz.service.store.database import Database
 
 Name = Annotated[str, typer.Argument(help="The owner of the jobs made with the token.")]
@@ -19,18 +21,16 @@ def serve(
     worker: Annotated[bool, typer.Option(help="Do jobs in this process too.")] = True,
 ) -> None:
     """Serve the API and the web page, with a worker."""
-    settings = _get_ready()
-    from kibitz.service import serving
-
-    serving.serve(settings, host, port, worker)
+    with _starting():
+        from kibitz.service import serving, settings
+    serving.serve(settings.read_settings(), host, port, worker)
 
 
 def worker() -> None:
     """Do the jobs in KIBITZ_DATABASE_URL."""
-    settings = _get_ready()
-    from kibitz.service import serving
-
-    serving.work(settings)
+    with _starting():
+        from kibitz.service import serving, settings
+    serving.work(settings.read_settings())
 
 
 def migrate() -> None:
@@ -64,13 +64,16 @@ def revoke_token(name: Name) -> None:
     tokens.revoke(_database(), name)
 
 
-def _get_ready() -> "Settings":
+@contextmanager
+def _starting() -> Iterator[None]:
+    """Around the imports, which are most of the time that it takes to start."""
+    gc.disable()
     from kibitz.service.jobs.children import start_fork_server
 
-    start_fork_server()  # first, so that its imports and ours run side by side
-    from kibitz.service.settings import read_settings
-
-    return read_settings()
+    start_fork_server()  # so that its imports and ours run side by side
+    yield
+    gc.freeze()  # no collection need ever walk the modules, pausing every request
+    gc.enable()
 
 
 def _database() -> "Database":

@@ -53,13 +53,9 @@ def _here(kind: Kind, fields: dict[str, Any], report: Report) -> tuple[Any, Call
 
 
 def _recorded(request: Schema, result: Result) -> dict[str, Any]:
-    from kibitz.core.work.context import versions
-    from kibitz.service.jobs.requests import record
+    from kibitz.service.jobs.requests import recorded
 
-    document = result.model_dump(mode="json")
-    if "request" not in document:
-        document |= {"request": record(request), "versions": versions()}
-    return document
+    return recorded(request, result)
 
 
 def _there(

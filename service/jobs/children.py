@@ -47,6 +47,7 @@ class _Finished:
 def start_fork_server() -> None:
     """Returns at once; the server imports the library while its parent starts."""
     os.environ["PYTHONSAFEPATH"] = "1"  # or it would import from the working directory
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # a slot is one core
     multiprocessing.set_forkserver_preload(["kibitz.service.jobs.preload"])
     multiprocessing.forkserver.ensure_running()
 

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from kibitz.core.schema import Schema
-from kibitz.core.work.context import Context, Progress, Result, versions
+from kibitz.core.work.context import Context, Progress, Result
 from kibitz.core.work.experiment import ExperimentRequest
 from kibitz.core.work.hypothesis import Update
 from kibitz.core.work.run import RunRequest
@@ -82,9 +82,7 @@ def _context(assignment: Assignment) -> Context:
 
 
 def _success(request: Schema, result: Result) -> Success:
-    document = result.model_dump(mode="json")
-    if "request" not in document:
-        document |= {"request": requests.record(request), "versions": versions()}
+    document = requests.recorded(request, result)
     headline = {
         name: value
         for name, value in document.items()

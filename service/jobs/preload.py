@@ -3,10 +3,10 @@
 import gc
 import signal
 
-signal.signal(signal.SIGINT, signal.SIG_IGN)
-
 
 def _preload() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()
     from numba.core.registry import cpu_target
 
     from kibitz.core.work.context import versions
@@ -20,6 +20,7 @@ def _preload() -> None:
         kind.result.model_rebuild()
     versions()
     gc.freeze()  # so that the children go on sharing these pages
+    gc.enable()
 
 
 _preload()

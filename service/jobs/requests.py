@@ -18,6 +18,7 @@ from kibitz.core.automata.formats.trace_files import read_traces
 from kibitz.core.automata.traces import TraceSet
 from kibitz.core.errors import InputError
 from kibitz.core.schema import Schema
+from kibitz.core.work.context import Result, versions
 
 Request = TypeVar("Request", bound=Schema)
 
@@ -71,6 +72,14 @@ def from_stored(model: type[Request], data: bytes, **changes: Any) -> Request:
         changes["traces"] = TraceSet.from_arrays(**stored["traces"])
     with reading():
         return model.model_validate(stored["fields"] | changes)
+
+
+def recorded(request: Schema, result: Result) -> dict[str, Any]:
+    """The result as JSON, with the request and the versions that gave it."""
+    document = result.model_dump(mode="json")
+    if "request" not in document:
+        document |= {"request": record(request), "versions": versions()}
+    return document
 
 
 def record(request: Schema) -> dict[str, Any]:

@@ -38,11 +38,15 @@ class Supervisor:
 
     def run(self, still_assigned: Callable[[], bool]) -> None:
         with suppress(SupersededError):
-            claim = partial(attempts.claim, self._database, self._job_id, still_assigned)
-            while attempt := self._patiently(claim):
+            while attempt := self._claim(still_assigned):
                 self._log.info("job started", kind=attempt.job.kind, attempt=attempt.number)
                 if self._try(attempt):
                     return
+
+    def _claim(self, still_assigned: Callable[[], bool]) -> Attempt | None:
+        if self._stopping.is_set():
+            raise Stopping
+        return self._patiently(lambda: attempts.claim(self._database, self._job_id, still_assigned))
 
     def _try(self, attempt: Attempt) -> bool:
         """Whether the attempt settled the job."""

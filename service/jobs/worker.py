@@ -1,5 +1,6 @@
 """A worker: DBOS takes jobs off the queues, each as a workflow of one step."""
 
+import os
 import secrets
 import socket
 import threading
@@ -20,7 +21,7 @@ from kibitz.service.store import queue, workers
 from kibitz.service.store.database import APPLICATION, OUTAGES, Database
 
 _TRAINING_NICENESS = 5  # requests and short jobs get the cores first
-_SECONDS_TO_HAND_BACK = 3
+_SECONDS_TO_EXIT = 6
 
 
 @contextmanager
@@ -69,13 +70,17 @@ class _Worker:
         log.info("worker started", worker=self._id, slots=self._settings.slots)
 
     def stop(self) -> None:
+        # DBOS's threads wait for a lost database, or for a job that another worker has taken
+        # over, and would keep the process alive meanwhile.
+        last_resort = threading.Timer(_SECONDS_TO_EXIT, os._exit, [0])
+        last_resort.daemon = True
+        last_resort.start()
         self._stopping.set()
-        deadline = time.monotonic() + _SECONDS_TO_HAND_BACK
-        DBOS.destroy()
-        while self._held and time.monotonic() < deadline:
+        while self._held:
             time.sleep(0.01)
         with suppress(*OUTAGES):  # then the others wait for the lease instead
             workers.remove(self._database, self._id)
+        DBOS.destroy()
 
     def _config(self) -> DBOSConfig:
         return DBOSConfig(

@@ -17,14 +17,16 @@ def test_every_reference_in_the_description_resolves(service):
 
 @pytest.mark.slow
 def test_schemathesis_finds_no_server_error(tmp_path, database_url):
-    # With no worker, no generated job starts, so none can go on for ever.
-    with Service(tmp_path, "--no-worker", database_url=database_url) as api:
+    # A generated run may go on for ever, so nothing may wait for a job's end.
+    (tmp_path / "schemathesis.toml").write_text("[parameters]\nwait = 0\n")
+    with Service(tmp_path, database_url=database_url, slots=1) as api:
         command = [
             Path(KIBITZ).with_name("schemathesis"),
             *("run", f"{api.url}/openapi.json", "--checks=not_a_server_error"),
-            *("--phases=coverage,fuzzing", "--max-examples=15", "--seed=1"),
-            "--suppress-health-check=all",
+            *("--phases=fuzzing", "--max-examples=20", "--seed=1"),
+            *("--exclude-operation-id=stream_events", "--suppress-health-check=all"),
         ]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout
-        assert '"status": 5' not in api.log
+        assert '"status": 422' in api.log
+        assert "met a bug" not in api.log

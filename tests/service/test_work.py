@@ -67,11 +67,12 @@ def test_a_job_that_cannot_be_done_fails_with_the_cause(service):
 
 
 def test_a_run_and_its_policy_are_those_of_the_library(service):
-    job = service.post("runs", SHORT_RUN)
-    expected = train(RunRequest(**SHORT_RUN))
+    request = SHORT_RUN | {"episodes": 5_000}
+    job, expected = service.post("runs", request), train(RunRequest(**request))
     assert without_timings(service.result(job)) == without_timings(expected.model_dump(mode="json"))
-    assert service.job(job)["progress"] == {"done": 100, "total": 100}
+    assert service.job(job)["progress"] == {"done": 5_000, "total": 5_000}
     document = json.loads(json.dumps(expected.policy.document()))
+    assert document["rows"]
     assert service.get(f"jobs/{job['id']}/policy") == document
     compact = service.http.get(f"/v1/jobs/{job['id']}/policy", params={"format": "npz"})
     assert PolicyTable.from_bytes(compact.content).document() == expected.policy.document()
@@ -79,8 +80,8 @@ def test_a_run_and_its_policy_are_those_of_the_library(service):
 
 def test_a_run_trained_further_equals_one_that_never_stopped(service):
     first = service.ended(service.post("runs", SHORT_RUN))
-    further = service.post(f"jobs/{first['id']}/continue", {"episodes": 250})
-    straight = service.post("runs", SHORT_RUN | {"episodes": 250})
+    further = service.post(f"jobs/{first['id']}/continue", {"episodes": 5_000})
+    straight = service.post("runs", SHORT_RUN | {"episodes": 5_000})
     assert further["progress"]["done"] >= 100
     assert without_timings(service.result(further)) == without_timings(service.result(straight))
     refusal = service.http.post(f"/v1/jobs/{first['id']}/continue", json={"episodes": 100})
