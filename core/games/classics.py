@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
+from kibitz.core.games.grid import STEPS
+
 Document = dict[str, Any]
 _Cell = tuple[int, int]
 

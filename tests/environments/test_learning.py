@@ -10,7 +10,7 @@ from kibitz.core.games.environments.environment import Environment
 from kibitz.core.games.policy import PolicyTable
 from kibitz.core.work.context import Context
 from kibitz.core.work.run import RunRequest, RunResult, train
-from tests.environments.worlds import BEST, Corridor, corridor, race, run
+from tests.environments.worlds import BEST, Corridor, corridor, key_and_door, race, run
 
 TRUTH = RewardMachine(
     propositions=["key", "door"],

@@ -117,6 +117,15 @@ def test_wrong_advice_that_leads_into_a_trap_is_refuted():
     assert len(result.players["solo"].refuted_advice) == 1
 
 
+@pytest.mark.parametrize("algorithm", ["stochq-rm", "stochq-plan"])
+def test_wrong_advice_that_only_adds_a_stage_is_refuted(algorithm):
+    advice = {"solo": chain("door", "key", marks="accepting")}
+    game = corridor(9, start=[[4, 0]])
+    result = run(game=game, algorithm=algorithm, advice=advice, episodes=20_000, check_every=20_000)
+    assert result.values == {"solo": pytest.approx(0.9**11)}
+    assert len(result.players["solo"].refuted_advice) == 1
+
+
 def test_the_llm_is_asked_again_when_refuted_and_never_past_its_budget():
     wrong, right = (chain(*names, marks="accepting") for names in (["key"] * 9, ["key"]))
     replies = [
