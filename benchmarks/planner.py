@@ -1,6 +1,6 @@
 """Episodes and time until `stochq-plan` is at equilibrium, beside `stochq-rm`.
 
-    python -m benchmarks.planner [--seeds N] [--keep FILE] [GAME ...]
+    python -m benchmarks.planner [--seeds N] [--keep FILE] [--games GAME ...] [--arms ARM ...]
 
 With `--keep`, runs that the file holds are not made again, and new ones are added to it.
 """
@@ -9,6 +9,7 @@ import argparse
 import json
 import resource
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
@@ -18,14 +19,16 @@ from kibitz.core.work.context import Context
 from kibitz.core.work.run import RunRequest, train
 
 GOAL, FIRST_SEED = 0.02, 1000
-STAYS = 2  # A run goes on to this many times the episodes from which its gap has been small.
+STAYS = 1.5  # A run goes on to this many times the episodes from which its gap has been small.
 MOST = {"stochq-plan": 20_000, "stochq-rm": 300_000}
-ARMS = [
-    ("stochq-plan", "none"),
-    ("stochq-plan", "partial"),
-    ("stochq-plan", "wrong"),
-    ("stochq-rm", "none"),
-]
+# A point of the curve costs seconds on the large grid, so it has fewer than ten a decade.
+LARGE_CHECKS = {"stochq-plan": 200, "stochq-rm": 10_000}
+ARMS = {
+    "none": ("stochq-plan", "none"),
+    "partial": ("stochq-plan", "partial"),
+    "wrong": ("stochq-plan", "wrong"),
+    "paper": ("stochq-rm", "none"),
+}
 BUNDLED = ["factory", "pacman", "pursuit", "factory-large"]
 UNTUNED = {
     **{f"{name}, moved": lambda seed, name=name: other_layout(name, seed) for name in BUNDLED},
@@ -56,6 +59,7 @@ def run(name, algorithm, advice, seed):
         algorithm=algorithm,
         episodes=MOST[algorithm],
         seed=seed,
+        check_every=LARGE_CHECKS[algorithm] if "large" in name else None,
         advice=advice if advice == "none" else load_advice(name)[advice],
     )
     curve, started = [], time.process_time()
@@ -68,10 +72,8 @@ def run(name, algorithm, advice, seed):
         if settled and curve[-1]["episodes"] >= STAYS * settled["episodes"]:
             raise SettledError
 
-    try:
+    with suppress(SettledError):
         train(request, Context(report=report))
-    except SettledError:
-        pass
     return curve
 
 
@@ -80,7 +82,7 @@ def summary(curves):
     unsettled = {"episodes": float("inf"), "seconds": float("inf")}
     points = [settled_at(curve) or unsettled for curve in curves]
     episodes = sorted(point["episodes"] for point in points)
-    text = "{:,.0f} ({:,.0f} to {:,.0f})".format(median(episodes), episodes[0], episodes[-1])
+    text = f"{median(episodes):,.0f} ({episodes[0]:,.0f} to {episodes[-1]:,.0f})"
     seconds = median(point["seconds"] for point in points)
     return f"{text} | {seconds:.1f} | {len(curves)}".replace("inf", "never")
 
@@ -108,7 +110,8 @@ def print_trust(cells):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("games", nargs="*", default=[*BUNDLED, *UNTUNED])
+    parser.add_argument("--games", nargs="+", default=[*BUNDLED, *UNTUNED])
+    parser.add_argument("--arms", nargs="+", default=[*ARMS], choices=ARMS)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--keep", type=Path)
     options = parser.parse_args()
@@ -118,8 +121,8 @@ def main():
         train(RunRequest(game="factory", algorithm=algorithm, episodes=200))
     for seed in range(FIRST_SEED, FIRST_SEED + options.seeds):
         for name in options.games:
-            for arm in ARMS[:1] if name in UNTUNED else ARMS:
-                key = (name, *arm, seed)
+            for arm in ["none"] if name in UNTUNED else options.arms:
+                key = (name, *ARMS[arm], seed)
                 curve = kept.get(key) or run(*key)
                 if options.keep and key not in kept:
                     with options.keep.open("a") as file:

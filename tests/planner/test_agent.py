@@ -63,6 +63,13 @@ def test_it_mixes_as_theory_says_in_a_general_sum_game():
     assert [*first, *second] == pytest.approx([1 / 3, 2 / 3, 1 / 4, 3 / 4])
 
 
+@pytest.mark.parametrize("seed", [0, 1, 11, 15, 17, 18, 24, 29])
+def test_it_finds_an_equilibrium_where_value_iteration_cycles(seed):
+    game = random_table(seed, "mixed", states=8).model_dump()
+    game["transitions"] = [row | {"probability": 1} for row in game["transitions"][::3]]
+    assert plan(game, 100).nash_gap < 2e-3
+
+
 def test_it_reaches_a_prize_that_random_play_would_not():
     assert plan(corridor(30), 100).values["walker"] == pytest.approx(0.9**29)
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from kibitz.core.arrays import Floats
 from kibitz.core.equilibria.certificate import Evaluation
-from kibitz.core.equilibria.product import Product, Profile
+from kibitz.core.equilibria.product import Product
 from kibitz.core.games.model import Dynamics, outcome_ranges
+from kibitz.core.learners.planner.cycles import profile_of
 from kibitz.core.learners.planner.experience import END, Experience
 from kibitz.core.learners.planner.plan import Plan
 
@@ -20,11 +21,10 @@ _TOLERANCE = 1e-4
 
 def estimate_gap(experience: Experience, product: Product, plan: Plan) -> float:
     """The largest gap in a few such games. `plan` has exactly the product's shape."""
-    rows = np.arange(plan.fresh.size, dtype=np.int32).reshape(product.shape)
-    profile = Profile(rows, plan.play.reshape(rows.size, -1))
+    profile = profile_of(plan)
     generator = np.random.default_rng(0)
     gap = 0.0
-    for _ in range(min(_MOST_DRAWS, 1 + _NODES_IN_ALL_DRAWS // rows.size)):
+    for _ in range(min(_MOST_DRAWS, 1 + _NODES_IN_ALL_DRAWS // plan.fresh.size)):
         drawn = _redrawn(experience, product.dynamics, generator)
         dynamics = _with_unknown(drawn, letter=product.tasks.successor.shape[1])
         lucky = _paying_unknown(product, dynamics, plan.values.max(axis=1))

@@ -6,6 +6,7 @@ import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.equilibria.product import Product
+from kibitz.core.learners.planner.cycles import out_of_cycle
 from kibitz.core.learners.planner.experience import Experience
 from kibitz.core.learners.planner.needs import neighbourhood
 from kibitz.core.learners.planner.plan import Outlook, Plan, improve
@@ -72,6 +73,8 @@ class Planner:
             plan.fresh[:] = False
             if improve(plan, product, outlook, within, precision, sweeps) > _CHEAP:
                 break
+        if len(product.players) == 2 and outlook.common_interest > 0:
+            return out_of_cycle(plan, product, outlook)
         return plan
 
     def _within(self, product: Product) -> Bools:
