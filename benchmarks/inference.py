@@ -28,7 +28,7 @@ from kibitz.core.games.catalogue import load_advice
 from kibitz.core.work.context import Context
 from kibitz.core.work.inference import InferenceRequest, infer
 
-CUT_OFF = 400  # times our own CPU time, for the textbook encoding
+CUT_OFF = 250  # times our own CPU time, for the textbook encoding
 UNPROVEN = {"patience": 500}  # stops soon after the last better machine
 
 
@@ -125,7 +125,7 @@ def _whole_task(machine):
     return DFA(**fields, accepting=machine.terminal, transitions=edges)
 
 
-def advice(rng, repeats=5):
+def advice(rng, repeats=3):
     craft, pacman = SPARSE_TASKS["craft_t10"], load_advice("pacman")
     tasks = {
         "craft_t10": (lambda n: sparse_logs(rng, craft, n), chain("a", "c"), _whole_task(craft)),

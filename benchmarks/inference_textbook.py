@@ -1,7 +1,8 @@
 """The textbook encoding, as in JIRP: a baseline, and a second opinion on minimality.
 
-Each round adds one episode that the last machine got wrong, and gives a new solver every prefix of
-every such episode. Nothing breaks symmetry. It reads rewards only, and all must be observed.
+Each round adds an episode up to the step that the last machine got wrong, and gives a new solver
+every such prefix. (Whole episodes would be slower.) Nothing breaks symmetry. It reads rewards only,
+and all must be observed.
 """
 
 import math
@@ -22,20 +23,21 @@ def fewest_states(episodes, seconds=math.inf):
         if machine is None:
             states += 1
             continue
-        counterexample = next((each for each in episodes if not _fits(machine, each)), None)
+        counterexample = next(filter(None, (_mistaken(machine, each) for each in episodes)), None)
         if counterexample is None:
             return states
         sample.append(counterexample)
     return None
 
 
-def _fits(machine, episode):
+def _mistaken(machine, episode):
+    """The episode as far as the machine's first mistake, if it makes one."""
     state = 0
-    for label, reward in episode:
+    for step, (label, reward) in enumerate(episode):
         state, paid = machine[state, label]
         if paid != reward:
-            return False
-    return True
+            return episode[: step + 1]
+    return None
 
 
 def _solve(sample, size, labels, rewards, deadline):
