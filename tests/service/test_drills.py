@@ -176,7 +176,7 @@ def test_a_frozen_worker_wakes(tmp_path, database_url):
 
 
 @pytest.mark.slow
-def test_the_database_restarts(tmp_path, cluster, postgres_url):
+def test_postgres_restarts(tmp_path, cluster, postgres_url):
     settings = {"database_url": postgres_url, "slots": 1} | QUICK_LEASE
     with Service(tmp_path, **settings) as api, Worker(tmp_path, **settings) as worker:
         jobs = [api.post("runs", RUN) for _ in range(3)]

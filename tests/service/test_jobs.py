@@ -40,7 +40,9 @@ def test_events_carry_each_point_once_and_resume(service):
     assert [number for number, _ in events] == list(range(1, len(events) + 1))
     assert events[-1][1]["status"] == "succeeded"
     points = [point for _, data in events for point in data.get("curve", [])]
-    assert points == service.result(job)["curve"]
+    curve = service.result(job)["curve"]
+    assert points[:-1] == curve[:-1], "the result has the last from its certificate"
+    assert points[-1]["episodes"] == curve[-1]["episodes"]
     assert service.events(job, **{"Last-Event-ID": "2"}) == events[2:]
     assert service.events(job, **{"Last-Event-ID": str(len(events))}) == []
 
