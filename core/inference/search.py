@@ -73,7 +73,9 @@ class Search:
 
     def _take_turns(self, turn: int, effort: float, stale: int) -> None:
         """Annealing gets less of the work, the longer it has found nothing."""
+        started = self.budget.worked
         self._anneal(effort / (1 + stale / 8))
+        effort = max(effort, self.budget.worked - started)  # A chain is never cut short.
         if self.most_wrong:
             self._seek_consensus(turn)
         if self.board.fitting and not self.board.fitting.rank.by_rote:
