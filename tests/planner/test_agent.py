@@ -63,7 +63,7 @@ def test_it_mixes_as_theory_says_in_a_general_sum_game():
     assert [*first, *second] == pytest.approx([1 / 3, 2 / 3, 1 / 4, 3 / 4])
 
 
-@pytest.mark.parametrize("seed", [0, 1, 11, 15, 17, 18, 24, 29])
+@pytest.mark.parametrize("seed", [0, 1, 11, 15, 17, 18, 22, 24, 29])
 def test_it_finds_an_equilibrium_where_value_iteration_cycles(seed):
     game = random_table(seed, "mixed", states=8).model_dump()
     game["transitions"] = [row | {"probability": 1} for row in game["transitions"][::3]]

@@ -55,7 +55,7 @@ class PlanningAgent(Agent):
         memory = tasks_of(beliefs.machines, alphabet)
         before, after = _machines(self._beliefs), _machines(beliefs)
         source, alike = match_memories(self.memory, before, memory, after, alphabet)
-        self._planner.carry_over(source, alike.all(axis=1))
+        self._planner.carry_over(source, np.asarray(alike.all(axis=1)))
         self._beliefs, self.memory = beliefs, memory
         self._tours = Tours.of(self._guides(), memory.parts)
         if changed:

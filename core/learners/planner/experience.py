@@ -4,7 +4,7 @@ States get a *slot* in the order that they are first seen. A *pair* is a slot an
 """
 
 import math
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -146,7 +146,7 @@ def grown(array: Array, length: int, axis: int = 0) -> Array:
     shape[axis] = max(length, 2 * shape[axis])
     larger = np.zeros_like(array, shape=shape)
     larger[tuple(map(slice, array.shape))] = array
-    return larger
+    return cast(Array, larger)
 
 
 @hot_kernel

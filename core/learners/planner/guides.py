@@ -57,7 +57,8 @@ def _holding(machine: RewardMachine, alphabet: Sequence[Label]) -> Bools:
 def _acts(machine: Table) -> Bools:
     """[state, letter]: it moves the machine, or pays."""
     moves: Bools = machine.successor != np.arange(len(machine.marked))[:, None]
-    return moves | (machine.reward != 0)
+    pays: Bools = machine.reward != 0
+    return moves | pays
 
 
 def _clashes(machine: RewardMachine, table: Table, holding: Bools) -> Bools:
@@ -93,7 +94,7 @@ def _toward(table: Table, wanted: Bools, heard: Bools) -> Bools:
     """[state, letter]: it begins a shortest word that ends with a `wanted` step."""
     toward = wanted & heard
     while True:
-        near = toward.any(axis=1)
+        near = np.asarray(toward.any(axis=1))
         nearing = near[table.successor] & heard & ~near[:, None]
         if not nearing.any():
             return toward

@@ -15,6 +15,7 @@ from kibitz.core.equilibria.product import Product
 
 MOST_UNKNOWNS = 200  # nodes times actions: each step solves a dense system of that size
 _SHARPNESS = 1e4  # times the horizon: the gap is then about 1e-4 of the largest reward
+_BALANCES = (1.0, 2.0)  # of the players' sharpness: if one path is lost, the next is another
 _MOST_STEPS = 1_000
 _CORRECTIONS = 5
 _TOLERANCE = 1e-6
@@ -33,12 +34,14 @@ def logit_equilibrium(product: Product, untried: Floats) -> tuple[Floats, Floats
     """
     rewards, moves = _dense(product, product.playable, untried)
     scale = np.abs(rewards).max(axis=(1, 2, 3))
-    game = _Game(rewards / np.where(scale, scale, 1)[:, None, None, None], moves)
-    point = _follow(game, _SHARPNESS / (1 - product.gamma))
-    if point is None:
-        return None
-    play = _play(game, point)
-    return _evaluate(game, play)[0].T * scale, np.hstack(play)
+    for balance in _BALANCES:
+        units = np.where(scale, scale, 1) * (1, balance)
+        game = _Game(rewards / units[:, None, None, None], moves)
+        point = _follow(game, _SHARPNESS / (1 - product.gamma))
+        if point is not None:
+            play = _play(game, point)
+            return _evaluate(game, play)[0].T * units, np.hstack(play)
+    return None
 
 
 def _dense(product: Product, nodes: Ints, untried: Floats) -> _Game:

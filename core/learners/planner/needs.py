@@ -57,7 +57,7 @@ def needs_of(experience: Experience, remoteness: Floats) -> Needs:
     later = np.maximum(tries, 1.0)
     doubt = np.where(tries, np.sqrt(experience.noise() / later) / (2 * later), 1.0)
     # A slot that was never left may lie past the end of every episode.
-    worth: Floats = doubt / (1 + remoteness) * tries.any(axis=1)[:, None]
+    worth: Floats = doubt / (1 + remoteness) * (tries.sum(axis=1, keepdims=True) > 0)
     positive = worth[worth > 0]
     if len(positive):
         soon = 1 + int(min(_SOON * tries.sum(), len(positive) / 4))
@@ -94,7 +94,7 @@ def _search(
             continue
         found.nodes[memory, slot], taken = True, taken + 1
         ranges = dynamics.first_outcome[slot]
-        write_guessed_stage(dynamics, tasks, outlook, values, node, payoffs)
+        write_guessed_stage(dynamics, tasks, outlook, values, int(node), payoffs)
         _write_losses(ranges, payoffs, values[memory, slot], unit, losses)
         for joint in range(joints):
             there = here + losses[joint]

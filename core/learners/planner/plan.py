@@ -196,7 +196,7 @@ def _solve(payoffs: Floats, rows: int, loyal: bool, play: Floats, worth: Floats)
         for player in range(2):
             worth[player] = expected_payoff(payoffs[player], rows, play)
     else:
-        solve_stage(payoffs, rows, np.int64(0), play, worth)
+        solve_stage(payoffs, rows, 0, play, worth)
 
 
 @hot_kernel
