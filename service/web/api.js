@@ -20,7 +20,7 @@ export async function send(call, { signal, headers } = {}) {
     });
     if (response.ok) return response;
     if (response.status !== 401) throw new Refusal(response.status, await causeOf(response));
-    await askForToken(credentials);
+    if (!(await askForToken(credentials))) throw new Refusal(401, "This service needs a token.");
   }
 }
 

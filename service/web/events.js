@@ -4,8 +4,8 @@ import { Refusal, hasEnded, pause, send } from "./api.js";
 
 const RETRY_MILLISECONDS = 1000;
 
-/** Give `onEvent` each event once, until the job ends. `onLink` hears of each loss and return. */
-export async function follow(id, signal, onEvent, onLink = () => {}) {
+/** Each event once, until the job ends. `onLink` hears when the connection is lost or made. */
+export async function* eventsOf(id, signal, onLink = () => {}) {
   let lastId = "0";
   for (;;) {
     let ended = false;
@@ -16,7 +16,7 @@ export async function follow(id, signal, onEvent, onLink = () => {}) {
       for await (const fields of messages(response)) {
         const event = JSON.parse(fields.data);
         [lastId, ended] = [fields.id, hasEnded(event)];
-        onEvent(event);
+        yield event;
       }
     } catch (error) {
       if (signal.aborted || (error instanceof Refusal && error.status < 500)) throw error;

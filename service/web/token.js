@@ -13,11 +13,11 @@ export function authorization() {
   return { Authorization: `Bearer ${String.fromCharCode(...bytes)}` };
 }
 
-/** Resolves once there is a token other than the refused one. Callers share one dialog. */
+/** Whether there is now another token to try. Callers share one dialog. */
 export async function askForToken(refused) {
-  if (refused.Authorization !== authorization().Authorization) return;
+  if (refused.Authorization !== authorization().Authorization) return true;
   asking ??= showDialog().finally(() => (asking = null));
-  await asking;
+  return asking;
 }
 
 async function showDialog() {
@@ -28,9 +28,10 @@ async function showDialog() {
   await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
   const token = input.value.trim();
   input.value = "";
-  if (!dialog.returnValue) throw new Error("This service needs a token.");
+  if (!dialog.returnValue) return false;
   sessionStorage.setItem(KEY, token);
   forget.hidden = false;
+  return true;
 }
 
 forget.hidden = !hasToken();

@@ -24,7 +24,7 @@ export async function comparePage({ signal, query }) {
     ["advice", "llm"],
     ["no advice", "none"],
   ]);
-  const seeds = integerInput({ min: 1, max: MOST_SEEDS, value: 3, required: true });
+  const seeds = integerInput({ min: 1, max: MOST_SEEDS, value: 6, required: true });
   const episodes = integerInput({ placeholder: "the method's default" });
   const gap = decimalInput({ value: 0.02, placeholder: "never" });
   const describe = async () => {

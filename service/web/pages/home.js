@@ -8,7 +8,7 @@ import { action, empty } from "../parts/states.js";
 
 const FACTORY_RUN = {
   path: "v1/runs?name=factory",
-  body: { game: "factory", algorithm: "stochq-rm", advice: "llm", stop_at_gap: 0.005 },
+  body: { game: "factory", algorithm: "stochq-rm", advice: "llm", stop_at_gap: 0.001 },
 };
 const STAGES = [
   ["An LLM advises", "It writes each player's task as a DFA, within a budget of queries."],
@@ -30,7 +30,7 @@ const WAYS_IN = [
 
 export function homePage({ signal }) {
   const recent = liveJobs("v1/jobs?limit=5", signal, ({ jobs }) =>
-    jobs.length ? jobTable(jobs) : empty("No jobs yet. The factory run takes a few seconds."),
+    jobs.length ? jobTable(jobs) : empty("No jobs yet. Those that you start appear here."),
   );
   const ways = WAYS_IN.map(([page, title, text]) =>
     el("a.card", { href: `#/${page}` }, el("h2", title), el("p.quiet", text)),

@@ -23,6 +23,9 @@ const EXAMPLE = `episode,label,reward,terminated
 3,key,0,0
 3,key,0,0
 3,door,1,1
+4,,0,0
+4,key,0,0
+4,door,1,1
 `;
 
 export function inferPage() {

@@ -3,7 +3,7 @@
 import { ask, get, hasEnded, startJob } from "../api.js";
 import { offerCurl, showCurl } from "../curl.js";
 import { el, fill } from "../dom.js";
-import { follow } from "../events.js";
+import { eventsOf } from "../events.js";
 import { count, kindName, moment } from "../format.js";
 import { statusBadge, warnings } from "../parts/layout.js";
 import { action, failure } from "../parts/states.js";
@@ -42,11 +42,11 @@ export async function jobPage({ id, signal }) {
 async function watch(job, header, view, signal) {
   // Events are also where a run that did not succeed has its curve.
   if (job.status !== "succeeded") {
-    const onEvent = (event) => {
+    const showLink = (isUp) => (header.linkLost.hidden = isUp);
+    for await (const event of eventsOf(job.id, signal, showLink)) {
       if (!hasEnded(job)) header.show(event);
       view.update?.(event);
-    };
-    await follow(job.id, signal, onEvent, (isUp) => (header.linkLost.hidden = isUp));
+    }
     job = await get(`v1/jobs/${job.id}`, signal);
   }
   header.show(job);

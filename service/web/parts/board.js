@@ -8,16 +8,19 @@ const SHARED = "#475569";
 
 export class Board {
   #grid;
+  #colour;
   #pieces;
   #trails;
 
-  constructor(grid) {
+  /** `order` has the players' names in the order of their colours on the rest of the page. */
+  constructor(grid, order) {
+    this.#colour = (name) => colourOf(order.indexOf(name));
     this.#grid = grid;
     const [width, height] = grid.size.map((cells) => cells * CELL);
-    this.#trails = grid.players.map((_, index) =>
-      svg("polyline.trail", { stroke: colourOf(index) }),
+    this.#trails = grid.players.map(({ name }) =>
+      svg("polyline.trail", { stroke: this.#colour(name) }),
     );
-    this.#pieces = grid.players.map(piece);
+    this.#pieces = grid.players.map(({ name }) => piece(name, this.#colour(name)));
     this.element = svg(
       "svg.board",
       { viewBox: `-2 -2 ${width + 4} ${height + 4}`, role: "img" },
@@ -65,11 +68,10 @@ export class Board {
 
   /** The cells at which propositions hold. */
   #places() {
-    const names = this.#grid.players.map(({ name }) => name);
     const marks = Object.entries(this.#grid.propositions).flatMap(
       ([name, { at, player, meaning }]) => {
         const text = name.startsWith(`${player}_`) ? name.slice(player.length + 1) : name;
-        const colour = colourOf(names.indexOf(player));
+        const colour = this.#colour(player);
         return (at ?? []).map((cell) => ({ cell, text, colour, title: `${name}: ${meaning}` }));
       },
     );
@@ -101,12 +103,8 @@ export class Board {
 const colourFor = ([{ colour }, ...others]) =>
   others.every((other) => other.colour === colour) ? colour : SHARED;
 
-const piece = ({ name }, index) =>
-  svg(
-    "g.piece",
-    svg("circle", { r: 14, fill: colourOf(index) }),
-    svg("text", { y: 5 }, [...name][0]),
-  );
+const piece = (name, fill) =>
+  svg("g.piece", svg("circle", { r: 14, fill }), svg("text", { y: 5 }, [...name][0]));
 
 function gridLines([columns, rows]) {
   const between = (count, line) =>

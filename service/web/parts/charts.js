@@ -90,7 +90,12 @@ function tracesOf({ name, colour, x, y, dash, faint, band, group = name, listed 
 }
 
 function layoutIn(element) {
-  const axis = { gridcolor: "#edf0f5", zerolinecolor: "#cbd5e1", automargin: true };
+  const axis = {
+    gridcolor: "#edf0f5",
+    zerolinecolor: "#cbd5e1",
+    automargin: true,
+    ticklabelstandoff: 6,
+  };
   return {
     width: element.clientWidth,
     height: element.clientHeight,

@@ -52,7 +52,7 @@ class Player {
   load(replay) {
     this.#pause();
     this.replay = replay;
-    this.#board = replay.grid && new Board(replay.grid);
+    this.#board = replay.grid && new Board(replay.grid, Object.keys(replay.automata));
     fill(this.stage, this.#board?.element);
     this.slider.max = this.#last;
     this.#show(0);

@@ -7,29 +7,28 @@ import { folded } from "./layout.js";
 const UNFOLDED = 6;
 const MOST_STEPS = 60;
 
-/** Steps at which nothing happens are counted, not listed. `wrong` marks one step. */
-export function steps({ labels, rewards = [] }, wrong) {
-  const items = [];
-  let quiet = 0;
-  const endQuiet = () => {
-    if (quiet) items.push({ quiet });
-    quiet = 0;
-  };
+/** Equal steps in a row are shown once, with their number. `wrong` marks one step. */
+export function steps({ labels, rewards = [] }, wrong = Infinity) {
+  const stretches = [];
   labels.forEach((label, step) => {
-    if (!label.length && !rewards[step] && step !== wrong) return void quiet++;
-    endQuiet();
-    items.push({ label, reward: rewards[step], isWrong: step === wrong });
+    const [text, reward, side] = [label.join(", "), rewards[step], Math.sign(step - wrong)];
+    const last = stretches.at(-1);
+    if (last?.text === text && last.reward === reward && last.side === side) last.times++;
+    else stretches.push({ text, reward, side, times: 1 });
   });
-  endQuiet();
-  const end = Math.max(items.findIndex((item) => item.isWrong) + 1, MOST_STEPS);
-  const shown = items.slice(end - MOST_STEPS, end).map(stepChip);
-  return el("p.steps", end > MOST_STEPS && "…", shown, end < items.length && "…");
+  const end = Math.max(stretches.findIndex(({ side }) => side === 0) + 1, MOST_STEPS);
+  const shown = stretches.slice(end - MOST_STEPS, end).map(chip);
+  return el("p.steps", end > MOST_STEPS && "…", shown, end < stretches.length && "…");
 }
 
-function stepChip({ quiet, label, reward, isWrong }) {
-  if (quiet) return el("span.skipped", { title: plural(quiet, "empty step") }, `∅×${quiet}`);
+/** `side` is -1 before the wrong step, 0 at it and 1 after it. */
+function chip({ text, reward, side, times }) {
+  if (!text && !reward && side !== 0) {
+    return el("span.skipped", { title: plural(times, "empty step") }, `·${count(times)}·`);
+  }
   const payment = Boolean(reward) && el("b", ` ${reward > 0 ? "+" : ""}${figure(reward)}`);
-  return el(isWrong ? "mark.chip" : "code.chip", label.join(", ") || "∅", payment);
+  const selector = ["code.chip", "mark.chip", "code.chip.later"][side + 1];
+  return el(selector, text || "∅", payment, times > 1 && ` ×${count(times)}`);
 }
 
 export function counterexamples(found) {

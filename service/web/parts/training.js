@@ -15,8 +15,10 @@ const METHODS = [
   ["maddpg-sg", "deep, with no memory"],
   ["maddpg-as", "deep, remembers propositions"],
 ];
-const TAKE_ADVICE = ["stochq-rm", "stochq-plan"];
+
 const OWN_GAME = "file";
+
+export const learnsMachines = (method) => ["stochq-rm", "stochq-plan"].includes(method);
 
 /** Sends a `change` event when another game is chosen. */
 export class GameChoice extends EventTarget {
@@ -68,15 +70,19 @@ export class GameChoice extends EventTarget {
 /** A method and its advice. `read()` resolves to those fields of a run. */
 export function learnerChoice(game, wanted = "llm") {
   const methods = METHODS.map(([name, trait]) => [name, `${name}: ${trait}`]);
-  const algorithm = offer(el("select"), methods, "stochq-rm");
+  const algorithm = offer(el("select.method"), methods, "stochq-rm");
   const advice = el("select", { onchange: () => (wanted = advice.value) });
   const offerAdvice = () => {
-    advice.disabled = !TAKE_ADVICE.includes(algorithm.value);
+    advice.disabled = !learnsMachines(algorithm.value);
     offer(advice, advice.disabled ? [["none", "None"]] : adviceChoices(game.bundled), wanted);
   };
   algorithm.addEventListener("change", offerAdvice);
-  game.addEventListener("change", offerAdvice);
-  offerAdvice();
+  const suitGame = () => {
+    if (game.bundled?.players.length > 2) algorithm.value = "policy-gradient";
+    offerAdvice();
+  };
+  game.addEventListener("change", suitGame);
+  suitGame();
   const read = async () => {
     const isWord = ["llm", "none"].includes(advice.value);
     const given = isWord ? advice.value : (await get(`v1/games/${game.name}/advice`))[advice.value];

@@ -30,7 +30,7 @@ function exchangeItem(exchange, index, all) {
       exchange.cut_short && badge("cut short", "warning"),
       el("span.quiet", costOf(exchange)),
     ),
-    folded(`Prompt (${plural(prompt.length, "message")})`, () => el("div", prompt.map(message))),
+    folded("Prompt", () => promptOf(prompt)),
     thinking !== "" && folded("Reasoning", () => text(thinking)),
     (reply || refusal) && text(reply || refusal),
     problem !== "" && el("p.notice.warning", problem),
@@ -42,6 +42,14 @@ function exchangeItem(exchange, index, all) {
 const text = (content) => el("pre", { tabindex: 0 }, content);
 
 const message = ({ role, content }) => el("div.message", el("small", role), text(content));
+
+/** The last message is the task or the repair. Those before it are mostly worked examples. */
+function promptOf(messages) {
+  const earlier = messages.slice(0, -1);
+  const listEarlier = () => el("div", earlier.map(message));
+  const summary = plural(earlier.length, "earlier message");
+  return el("div", earlier.length > 0 && folded(summary, listEarlier), message(messages.at(-1)));
+}
 
 function costOf({ model, completion_tokens: tokens, seconds }) {
   const parts = [model, tokens && plural(tokens, "token"), seconds && duration(seconds)];

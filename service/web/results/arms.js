@@ -44,7 +44,7 @@ const episodes = (value) => (value === null ? "never" : count(Math.round(value))
 
 const withInterval = ({ median, low, high }, write) => [
   el("strong", write(median)),
-  el("span.quiet", ` ${write(low)} to ${write(high)}`),
+  el("span.quiet", ` (${write(low)} to ${write(high)})`),
 ];
 
 function banded(curve, measure) {

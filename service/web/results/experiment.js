@@ -2,7 +2,7 @@
 
 import { hasEnded } from "../api.js";
 import { el, fill } from "../dom.js";
-import { follow } from "../events.js";
+import { eventsOf } from "../events.js";
 import { colourOf } from "../format.js";
 import { Chart, along, dashOf, gapSeries } from "../parts/charts.js";
 import { downloads } from "../parts/downloads.js";
@@ -88,11 +88,14 @@ class LiveCurves {
     this.#runs.set(id, run);
     if (this.#runs.size > MOST_LIVE_CURVES) this.#runs.delete(this.#runs.keys().next().value);
     this.#streams++;
-    await follow(
-      id,
-      this.signal,
-      ({ curve = [] }) => (run.curve.push(...curve), this.#plot()),
-    ).catch((error) => this.signal.aborted || fill(this.problems, failure(error)));
+    try {
+      for await (const { curve = [] } of eventsOf(id, this.signal)) {
+        run.curve.push(...curve);
+        this.#plot();
+      }
+    } catch (error) {
+      if (!this.signal.aborted) fill(this.problems, failure(error));
+    }
     this.#streams--;
     this.follow();
   }

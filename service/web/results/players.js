@@ -4,15 +4,18 @@ import { el } from "../dom.js";
 import { Drawing, drawing } from "../parts/drawings.js";
 import { badge, card, folded, keyed } from "../parts/layout.js";
 import { counterexamples, steps } from "../parts/traces.js";
+import { learnsMachines } from "../parts/training.js";
 import { transcript } from "../parts/transcript.js";
 
-const ROLES = { advice: "Advice", machine: "Learned machine", true_machine: "True machine" };
+const TITLES = { advice: "Advice", machine: "Learned machine", true_machine: "True machine" };
 
 /** Each player's advice, learned machine and true machine, side by side. */
 export class Machines {
   #drawings = [];
+  #titles;
 
-  constructor(players) {
+  constructor({ players, algorithm }) {
+    this.#titles = learnsMachines(algorithm) ? TITLES : { ...TITLES, machine: "Given machine" };
     const rows = Object.entries(players).map(([name, report], index) =>
       this.#row(name, report, index),
     );
@@ -29,14 +32,10 @@ export class Machines {
   }
 
   #row(name, report, index) {
-    const pictures = Object.keys(ROLES)
+    const pictures = Object.keys(TITLES)
       .filter((role) => report[role])
       .map((role) => {
-        const wasGiven =
-          role === "machine" &&
-          !report.counterexamples.length &&
-          report.machine.transitions.length > 0;
-        const picture = new Drawing(report[role], wasGiven ? "Machine used" : ROLES[role]);
+        const picture = new Drawing(report[role], this.#titles[role]);
         this.#drawings.push({ name, role, picture });
         return picture.element;
       });
@@ -67,7 +66,7 @@ export class Machines {
 }
 
 export function evidenceCards({ players }) {
-  const note = "In the order found. The marked step is the first that the machine got wrong.";
+  const note = "In the order found. The first wrong step is marked, and ·3· is three empty steps.";
   return [
     byPlayer(players, "Counterexamples", note, "counterexamples", counterexamples),
     byPlayer(players, "Exchanges with the LLM", null, "transcript", transcript),

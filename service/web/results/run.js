@@ -35,7 +35,7 @@ export function runView(job, signal) {
   const end = (ended) => {
     const { result } = ended;
     if (result) {
-      const machines = new Machines(result.players);
+      const machines = new Machines(result);
       plot(result.curve);
       fill(figures, tiles(certificateTiles(result), effortTiles(result)));
       fill(stage, replay(ended, signal, machines));
