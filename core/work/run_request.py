@@ -29,12 +29,12 @@ def _default_algorithm(fields: dict[str, Any]) -> Algorithm:
     if fields.get("machines") is not None:
         return "dbqrm"
     many = "game" in fields and len(rules_of(fields["game"]).players) > 2
-    return "policy-gradient" if many else "stochq-rm"
+    return "policy-gradient" if many else "stochq-plan"
 
 
 def _default_episodes(fields: dict[str, Any]) -> int:
     exact = fields.get("gradient") == "exact"
-    return _EXACT_STEPS if exact else METHODS[fields.get("algorithm", "stochq-rm")].episodes
+    return _EXACT_STEPS if exact else METHODS[fields.get("algorithm", "stochq-plan")].episodes
 
 
 class RunRequest(Schema):
