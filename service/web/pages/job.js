@@ -53,6 +53,11 @@ async function watch(job, header, view, signal) {
   view.end(job);
 }
 
+function titleOf({ name, kind, result }) {
+  const game = result?.request.game?.name ?? result?.request.game;
+  return name ?? (typeof game === "string" ? `${kindName(kind)} of ${game}` : kindName(kind));
+}
+
 class Header {
   problems = el("div");
   linkLost = el(
@@ -74,7 +79,7 @@ class Header {
     ];
     const title = el(
       "div",
-      el("div.line", el("h1", job.name ?? kindName(job.kind)), this.#status),
+      el("div.line", el("h1", titleOf(job)), this.#status),
       el("p.quiet", facts, parent),
     );
     const top = el("header.job", title, this.#progress, this.#buttons);

@@ -4,6 +4,7 @@ import { svg } from "../dom.js";
 import { colourOf } from "../format.js";
 
 const CELL = 60;
+const MOST_CELLS_IN_SMALL = 8; // along a side
 const SHARED = "#475569";
 
 export class Board {
@@ -22,14 +23,14 @@ export class Board {
     );
     this.#pieces = grid.players.map(({ name }) => piece(name, this.#colour(name)));
     this.element = svg(
-      "svg.board",
+      Math.max(...grid.size) > MOST_CELLS_IN_SMALL ? "svg.board.large" : "svg.board",
       { viewBox: `-2 -2 ${width + 4} ${height + 4}`, role: "img" },
       svg("rect.floor", { width, height, rx: 6 }),
       svg("path.lines", { d: gridLines(grid.size) }),
       svg("path.walls", { d: grid.walls.map((cell) => this.#square(cell)).join("") }),
+      this.#trails,
       this.#places(),
       svg("path.barriers", { d: grid.barriers.map((pair) => this.#barrier(pair)).join("") }),
-      this.#trails,
       this.#pieces,
     );
   }

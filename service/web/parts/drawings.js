@@ -4,7 +4,7 @@ import { ask } from "../api.js";
 import { el } from "../dom.js";
 import { awaited } from "./states.js";
 
-const LEAST_SCALE = 0.8; // below this the captions are hard to read, so the picture scrolls
+const LEAST_SCALE = 0.72; // below this the captions are hard to read, so the picture scrolls
 const GREATEST_SCALE = 1.4;
 const pictures = new Map();
 

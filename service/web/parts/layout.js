@@ -23,7 +23,12 @@ export const tiles = (...content) => el("dl.tiles", content);
 export const keyed = (name, index) =>
   el("span.keyed", { style: `--key: ${colourOf(index)}` }, name);
 
-export const warnings = (notices) => notices.map(({ message }) => el("p.notice.warning", message));
+export const warnings = (notices) =>
+  notices.length > 0 &&
+  el(
+    "ul.notice.warning",
+    notices.map(({ message }) => el("li", message)),
+  );
 
 export function table(columns, rows) {
   const head = el(
