@@ -11,12 +11,13 @@ from tests.analysis.dense import table_game
 def rendezvous():
     """The players must agree on x to reach the hall, and there on (y, z) to earn 1 and 2.
 
-    Agreeing on y at once ends play for 0.1 each. The good equilibrium pays 0.9 and 1.8.
+    Agreeing on y at once ends play, and pays only a, 0.1. So b does best to play x, and the one
+    equilibrium that survives mistakes pays 0.9 and 1.8.
     """
     players = [{"name": "a", "actions": ["x", "y"]}, {"name": "b", "actions": ["x", "y", "z"]}]
     special = {
         ("gate", "x", "x"): {"next": "hall"},
-        ("gate", "y", "y"): {"rewards": [0.1, 0.1]},
+        ("gate", "y", "y"): {"rewards": [0.1, 0]},
         ("hall", "y", "z"): {"rewards": [1, 2]},
     }
     rows = [

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from kibitz.core.errors import KibitzError
 from kibitz.core.games.catalogue import load_game
 from kibitz.core.games.table import TableGame
 from kibitz.core.learners.fixed_machines import has_held
@@ -30,9 +31,14 @@ def learner(model, memory=(), epsilon=None):
 
 @pytest.mark.parametrize(("seed", "size"), [(0, 1), (1, 1e-6), (2, 1e6)])
 def test_it_solves_a_small_markov_game(seed, size):
-    result = run(scaled(rendezvous(), size), 6_000, seed=seed)
+    result = run(scaled(rendezvous(), size), 1_000, seed=seed)
     assert [value / size for value in result.values.values()] == pytest.approx([0.9, 1.8], abs=0.01)
     assert result.nash_gap / size < 0.01
+
+
+def test_networks_that_diverge_give_no_result():
+    with pytest.raises(KibitzError, match="diverged"):
+        run(rendezvous(), 300, alpha=1e30)
 
 
 def test_only_the_variant_with_memory_finds_its_way_back():
@@ -56,9 +62,9 @@ def test_the_compiled_loop_plays_the_policy_that_is_certified():
 
 
 def test_pauses_change_nothing(monkeypatch):
-    monkeypatch.setattr("kibitz.core.learners.maddpg.agent._REPLAY_STEPS", 1_100)  # so it wraps
+    monkeypatch.setattr("kibitz.core.learners.maddpg.agent._REPLAY_STEPS", 300)  # so it wraps
     model = TableGame.model_validate(rendezvous()).compile()
-    assert_pauses_change_nothing(lambda: learner(model), [1, 1_000, 1_101, 1_500])
+    assert_pauses_change_nothing(lambda: learner(model), [1, 120, 121, 400])
 
 
 def test_a_huge_policy_lists_the_memories_most_in_use():

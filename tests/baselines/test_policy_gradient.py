@@ -10,7 +10,7 @@ from kibitz.core.games.catalogue import load_game
 from kibitz.core.games.table import TableGame
 from kibitz.core.learners.fixed_machines import FixedMachines
 from kibitz.core.learners.interfaces import Beliefs
-from kibitz.core.learners.policy_gradient.ascent import project
+from kibitz.core.learners.policy_gradient.ascent import ascend, project
 from kibitz.core.learners.policy_gradient.exact import ExactPolicyGradient
 from kibitz.core.learners.policy_gradient.sampled import PolicyGradientAgent
 from kibitz.core.learners.simulation import SimulatedWorld
@@ -41,9 +41,9 @@ def test_the_projection_is_the_nearest_distribution(entries):
 
 
 def test_a_huge_step_still_ends_on_the_simplex():
-    point = np.array([1e300, -1e300, 1e300])
-    project(point)
-    assert point.tolist() == [0.5, 0, 0.5]
+    play = np.array([0.25, 0.5, 0.25])
+    ascend(play, np.array([1e300, -1e300, 1e300]), 0.0, 1e300)
+    assert play.tolist() == [0.5, 0, 0.5]
 
 
 def test_the_sampled_gradient_has_the_exact_one_as_its_mean():

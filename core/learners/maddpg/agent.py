@@ -6,6 +6,7 @@ import jax
 import numpy as np
 
 from kibitz.core.arrays import Floats, Ints, Longs
+from kibitz.core.errors import KibitzError
 from kibitz.core.games.memory import tasks_of
 from kibitz.core.games.policy import PolicyTable
 from kibitz.core.learners.interfaces import Agent, Beliefs, Kernels, World
@@ -18,6 +19,7 @@ _EPSILON = 0.1
 _REPLAY_STEPS = 200_000
 _WARM_UP_STEPS = 1_000
 _ROUND_STEPS, _ROUND_UPDATES = 100, 10  # so many updates for so many steps
+_LEAST_EPISODE_STEPS = 10  # Shorter episodes count as this long, or few would teach nothing.
 _BATCH = 128
 _MOST_POLICY_ROWS = 1_000_000
 _ROWS_AT_ONCE = 4_096
@@ -65,7 +67,8 @@ class MaddpgAgent(Agent):
         )
 
     def prepare(self, played: int) -> tuple[ActorTables, int]:
-        due = (self._world.tally.steps - _WARM_UP_STEPS) // _ROUND_STEPS
+        steps = max(self._world.tally.steps, _LEAST_EPISODE_STEPS * played)
+        due = (steps - _WARM_UP_STEPS) // _ROUND_STEPS
         if self._rounds < due:
             for number in range(self._rounds + 1, due + 1):
                 self._players = learn(self._players, self._batches(number), self._rate)
@@ -129,12 +132,14 @@ class MaddpgAgent(Agent):
         chances = np.hstack([probabilities(self._players.actor, block) for block in blocks])
         pairs = zip(chances, self._world.actions, strict=True)
         own = [each[: len(inputs), :count].astype(float) for each, count in pairs]
+        if not all((each.sum(axis=1) > 0).all() for each in own):
+            raise KibitzError(f"MADDPG's networks diverged; try an alpha below {self._rate:g}")
         return np.hstack([each / each.sum(axis=1, keepdims=True) for each in own])
 
     def snapshot(self) -> dict[str, Any]:
         return {
             "players": [np.asarray(leaf) for leaf in jax.tree.leaves(self._players)],
-            "replay": self._filled(),
+            "replay": self._filled()._asdict(),
             "recorded": self._tables.recorded,
             "rounds": self._rounds,
         }
@@ -142,6 +147,6 @@ class MaddpgAgent(Agent):
     def restore(self, snapshot: dict[str, Any]) -> None:
         self._players = jax.tree.unflatten(jax.tree.structure(self._players), snapshot["players"])
         self._rounds, self._tables.recorded[:] = snapshot["rounds"], snapshot["recorded"]
-        for array, saved in zip(self._filled(), snapshot["replay"], strict=True):
-            array[:] = saved
+        for name, array in self._filled()._asdict().items():
+            array[:] = snapshot["replay"][name]
         self._copy_actors()

@@ -18,15 +18,15 @@ def ascend(play: Floats, gradient: Floats, history: float, alpha: float) -> floa
     A gradient carries the size of the rewards and the state's share of visits, and no constant
     rate suits all of those. The adaptive one divides them out, and has the same fixed points.
     """
-    mean, size = 0.0, 0.0
+    mean, steepest, size = 0.0, gradient[0], 0.0
     for slope in gradient:
-        mean += slope / len(gradient)
+        mean, steepest = mean + slope / len(gradient), max(steepest, slope)
     for slope in gradient:
-        size = math.hypot(size, slope - mean)  # The projection would take the mean off anyway.
+        size = math.hypot(size, slope - mean)  # The projection ignores what all slopes share.
     if size > 0:
         history = math.hypot(history, size)
         for action in range(len(play)):
-            slope = gradient[action] - mean
+            slope = gradient[action] - steepest  # So no step, however long, overflows upwards.
             play[action] += _FIRST_STEP * (slope / history) if alpha == ADAPTIVE else alpha * slope
         project(play)
     return history
