@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from kibitz.core.work.algorithms import METHODS
+from kibitz.core.work.run_request import RunRequest
 from tests.service.samples import DFA_REQUEST, SHORT_RUN, TRACES
 from tests.service.servers import Service
 from tests.web.steps import await_status, card, curl_line, press, run_curl_line, states_in, tile
@@ -23,6 +24,7 @@ def test_no_script_writes_markup():
 def test_the_form_offers_every_method_that_needs_no_given_machines():
     offered = re.findall(r'^  \["([\w-]+)", ', (WEB / "parts/training.js").read_text(), re.M)
     assert set(offered) == {name for name, each in METHODS.items() if each.memory != "given"}
+    assert offered[0] == RunRequest(game="factory").algorithm
 
 
 @pytest.mark.slow

@@ -70,6 +70,7 @@ def test_one_click_runs_the_factory_and_shows_what_was_learned(visit, service):
 
 def test_a_run_is_watched_and_cancelled_and_keeps_its_curve(visit, service):
     page = visit(service, "/train?game=office-coffee")
+    page.get_by_label("Method").select_option("stochq-rm")
     page.get_by_label("Advice").select_option("wrong")
     page.get_by_label("Episodes").fill(ENDLESS)
     press(page, "Start the run")

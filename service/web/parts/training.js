@@ -5,9 +5,10 @@ import { el } from "../dom.js";
 import { plural } from "../format.js";
 import { field, offer, parseObject } from "./forms.js";
 
+// The service's default comes first.
 const METHODS = [
-  ["stochq-rm", "learns machines and Q-values"],
   ["stochq-plan", "learns machines, and plans"],
+  ["stochq-rm", "learns machines and Q-values"],
   ["qrm-sg", "is given the true machines"],
   ["policy-gradient", "takes any number of players"],
   ["nash-q", "has no memory"],
@@ -70,7 +71,7 @@ export class GameChoice extends EventTarget {
 /** A method and its advice. `read()` resolves to those fields of a run. */
 export function learnerChoice(game, wanted = "llm") {
   const methods = METHODS.map(([name, trait]) => [name, `${name}: ${trait}`]);
-  const algorithm = offer(el("select.method"), methods, "stochq-rm");
+  const algorithm = offer(el("select.method"), methods);
   const advice = el("select", { onchange: () => (wanted = advice.value) });
   const offerAdvice = () => {
     advice.disabled = !learnsMachines(algorithm.value);
