@@ -21,7 +21,7 @@ RUN apt-get update \
 RUN useradd --uid 10001 --create-home kibitz \
     && install --directory --owner kibitz /run/kibitz /var/lib/ollama
 COPY --from=build /opt/kibitz /opt/kibitz
-COPY docker/make-secrets /usr/local/bin/
+COPY --chmod=755 docker/make-secrets /usr/local/bin/
 ENV PATH=/opt/kibitz/bin:$PATH \
     NUMBA_CACHE_DIR=/home/kibitz/kernels \
     PYTHONUNBUFFERED=1
