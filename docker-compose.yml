@@ -4,7 +4,8 @@ x-database: &database
   KIBITZ_DATABASE_URL: postgresql://kibitz@db:5432/kibitz
   PGPASSFILE: /run/kibitz/pgpass
 
-# Taken from the shell. Any other setting goes in .env.
+# Taken from the shell, or else from .env, where any other setting goes. With --env-file, Compose
+# looks for these in that file instead, and drops what .env says of them.
 x-passed: &passed
   KIBITZ_LLM_API_KEY:
   KIBITZ_LLM_BASE_URL:
