@@ -113,6 +113,7 @@ services:
     restart: unless-stopped
     environment:
       HOME: /var/lib/ollama
+      OLLAMA_CONTEXT_LENGTH: 12288 # A prompt and the longest reply; its default of 4,096 is less.
     volumes:
       - models:/var/lib/ollama
     healthcheck:
