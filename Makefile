@@ -9,6 +9,8 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(PIP) --editable '.[pettingzoo,test]'
+	@echo "Compiling the kernels, once. This takes about a minute."
+	$(BIN)/python -m kibitz.service.warm_up
 	touch $@
 
 demo: install

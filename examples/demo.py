@@ -48,7 +48,7 @@ def main() -> None:
         print(f"  {player.name}: {player.task}")
     print("The mock LLM will advise each on two of its three steps.\n")
     with scratch_service() as url, kibitz.Client(url, token="") as client:
-        print(f"The service is at {url}. The first run compiles its kernels, for about a minute.")
+        print(f"The service is at {url}.")
         for algorithm, episodes in EPISODES.items():
             print(f"\nPOST /v1/runs with {algorithm}", flush=True)
             with progress_bar("Training") as progress:

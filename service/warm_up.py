@@ -1,6 +1,7 @@
 """`python -m kibitz.service.warm_up` compiles the kernels, by doing each kind of work once."""
 
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from typing import Any
 
@@ -15,13 +16,48 @@ _GAME = "factory"
 
 
 def warm_up() -> None:
+    """Two at a time, in an order in which neither is compiling what the other needs."""
+    rounds = [(_certify, _infer), (_plan, _learn_and_analyse)]
+    with ProcessPoolExecutor(2) as pool:
+        for together in rounds:
+            for started in [pool.submit(work) for work in together]:
+                started.result()
+
+
+def _certify() -> None:
+    analyse(AnalysisRequest(game=_GAME, method="evaluate"))
+    analyse(AnalysisRequest(game="office-coffee", method="best-response"))
+
+
+def _infer() -> None:
     solve_stage_game(EquilibriumRequest(payoffs=([[1, 0], [0, 1]], [[0, 1], [1, 0]])))
     for request in _inferences():
         infer(InferenceRequest(**request))
-    for request in _runs():
-        train(RunRequest(game=_GAME, episodes=200, check_every=200, **request))
-    for request in _analyses():
-        analyse(AnalysisRequest(**request))
+
+
+def _plan() -> None:
+    _train("planner")
+
+
+def _learn_and_analyse() -> None:
+    _train("nash-q")
+    _train("policy-gradient")
+    train(RunRequest(game="congestion", gradient="exact", episodes=1))
+    for method in ("evaluate", "gradient", "classify", "shapley", "nash-value-iteration"):
+        analyse(AnalysisRequest(game="big-match", method=method))
+    analyse(AnalysisRequest(game="congestion", method="classify"))
+
+
+def _train(agent: str) -> None:
+    """MADDPG is never asked for: JAX compiles it for each game anew."""
+    given: dict[str, dict[str, Any]] = {
+        "given": {"machines": {p.name: p.machine for p in load_game(_GAME).players}},
+        "learned": {"advice": load_advice(_GAME)["partial"]},
+    }
+    for name, method in METHODS.items():
+        if method.agent == agent:
+            fields = given.get(method.memory, {})
+            train(RunRequest(game=_GAME, algorithm=name, episodes=200, check_every=200, **fields))
 
 
 def _inferences() -> Iterator[dict[str, Any]]:
@@ -37,24 +73,6 @@ def _inferences() -> Iterator[dict[str, Any]]:
     advice = {"propositions": ["a"], "initial": "no", "accepting": ["yes"], "transitions": edges}
     yield {"traces": traces}
     yield {"traces": traces, "advice": [advice]}
-
-
-def _runs() -> Iterator[dict[str, Any]]:
-    machines = {player.name: player.machine for player in load_game(_GAME).players}
-    for name, method in METHODS.items():
-        if method.agent == "maddpg":
-            continue  # JAX compiles it for each game anew
-        yield {"algorithm": name, "machines": machines if method.memory == "given" else None}
-        if method.memory == "learned":
-            yield {"algorithm": name, "advice": load_advice(_GAME)["partial"]}
-    yield {"algorithm": "policy-gradient", "gradient": "exact"}
-
-
-def _analyses() -> Iterator[dict[str, Any]]:
-    for method in ("evaluate", "gradient", "classify", "shapley", "nash-value-iteration"):
-        yield {"game": "big-match", "method": method}
-    yield {"game": "office-coffee", "method": "best-response"}
-    yield {"game": "congestion", "method": "classify"}
 
 
 if __name__ == "__main__":

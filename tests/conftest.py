@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.service.servers import Service
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -20,3 +22,10 @@ def public_files():
     if not folder.is_dir():
         pytest.skip("the public data files are not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """`kibitz serve` on a new SQLite file, with no token."""
+    with Service(tmp_path_factory.mktemp("service")) as started:
+        yield started

@@ -3,7 +3,6 @@ import secrets
 
 import pytest
 
-from tests.service.fixtures import service  # noqa: F401
 from tests.service.model_server import ModelServer
 from tests.service.postgres import Cluster
 

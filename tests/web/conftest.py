@@ -3,7 +3,6 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.service.fixtures import service  # noqa: F401
 from tests.service.servers import PATIENCE
 
 

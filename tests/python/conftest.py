@@ -1,3 +1,0 @@
-from tests.service.fixtures import service
-
-__all__ = ["service"]
