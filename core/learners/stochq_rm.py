@@ -39,8 +39,8 @@ class StochQRM(FixedMachines):
         """Algorithm 3. `Hypothesis.observe` holds lines 15 to 21."""
         world, tally = self.world, self.tally
         if tally.episodes == 0:
-            for student in filter(None, self.students):
-                student.hypothesis.observe(TraceSet.of())  # line 7: the first advice
+            for each in filter(None, self.students):
+                each.hypothesis.observe(TraceSet.of())  # line 7: the first advice
             self.adopt(self._current_beliefs())  # line 8
         while tally.episodes < until:  # line 9
             if world.play(self.agent, self.beliefs, until - tally.episodes, watch=True):  # line 11
