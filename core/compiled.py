@@ -59,6 +59,8 @@ def _stamp(function: Callable[..., Any]) -> str:
             digest.update(f"{name}={value}".encode())
         elif isinstance(value, type) and issubclass(value, tuple):
             digest.update(f"{name}={getattr(value, '_fields', ())}".encode())
-        elif callable(value) and hasattr(value, "stamp") and value.__module__ != function.__module__:
+        elif (
+            callable(value) and hasattr(value, "stamp") and value.__module__ != function.__module__
+        ):
             digest.update(value.stamp.encode())
     return digest.hexdigest()[:10]
