@@ -32,7 +32,8 @@ def single_edits(
         return answer.model_copy(update={"avoid": avoid, "forever": bool(answer.forever)} | fields)
 
     yield changed(forever=not answer.forever)
-    bans = (_reworded(avoid), _without_one(avoid), [[]], _renamed(avoid, likely, names))
+    none: list[str] = []
+    bans = (_reworded(avoid), _without_one(avoid), [none], _renamed(avoid, likely, names))
     added = (_with_a_ban(avoid, forgotten, stages), _timed(avoid, stages))
     yield from (changed(avoid=each) for each in chain(*bans, *added))
     # The model often has the right events in the right order, and groups them wrongly.

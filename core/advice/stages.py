@@ -158,8 +158,8 @@ def _parse(text: str, start: str) -> Rule:
             f"cannot read {text[:200]!r}; join proposition names with then, and, or, while, "
             "not and N times" + (", after and before" if start == "rule" else "")
         ) from None
-    first, after, until = (*parts, None, None)[:3]
-    return Rule(_term(first), _term(after) if after else COMPLETE, until and _term(until))
+    after, until = parts[1:] or (None, None)
+    return Rule(_term(parts[0]), _term(after) if after else COMPLETE, until and _term(until))
 
 
 def _term(node: Tree[Token], depth: int = 1) -> Term:
