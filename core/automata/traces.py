@@ -22,6 +22,7 @@ from kibitz.core.schema import Schema
 # Whether a trace's last step ended the task.
 UNKNOWN, GOES_ON, ENDED = -1, 0, 1
 _ENDINGS = {None: UNKNOWN, False: GOES_ON, True: ENDED}
+_LARGEST_REWARD = 1e301  # that a machine may pay
 
 
 class Trace(Schema):
@@ -61,7 +62,9 @@ class TraceSet:
         endings: ArrayLike,
     ) -> TraceSet:
         """Take `letters` as positions in `labels`, which may have repeats and be in any order."""
-        steps = np.asarray(letters, np.int32)
+        steps, paid = np.asarray(letters, np.int32), np.asarray(rewards, np.float64)
+        bounds = np.asarray(offsets, np.int64)
+        _check_sizes(paid, bounds)
         occurs = np.zeros(len(labels), bool)
         occurs[steps] = True
         used = {index: frozenset(labels[index]) for index in np.flatnonzero(occurs).tolist()}
@@ -69,13 +72,7 @@ class TraceSet:
         position = {label: index for index, label in enumerate(alphabet)}
         renumbered = np.zeros(len(labels), np.int32)
         renumbered[list(used)] = [position[label] for label in used.values()]
-        return cls(
-            tuple(alphabet),
-            renumbered[steps],
-            np.asarray(rewards, np.float64),
-            np.asarray(offsets, np.int64),
-            np.asarray(endings, np.int8),
-        )
+        return cls(tuple(alphabet), renumbered[steps], paid, bounds, np.asarray(endings, np.int8))
 
     @classmethod
     def of(cls, traces: Iterable[Trace] = ()) -> TraceSet:
@@ -183,3 +180,12 @@ def _check_names(trace: Trace, index: int) -> None:
         except InputError as error:
             step = trace.labels.index(label)
             raise InputError(f"trace {index}, labels[{step}]: {error}") from None
+
+
+def _check_sizes(rewards: Floats, offsets: Longs) -> None:
+    for step in np.flatnonzero((rewards > _LARGEST_REWARD) | (rewards < -_LARGEST_REWARD))[:1]:
+        trace = np.searchsorted(offsets, step, side="right") - 1
+        raise InputError(
+            f"trace {trace}, rewards[{step - offsets[trace]}]: {rewards[step]:g} is too large; "
+            f"a reward's size is at most {_LARGEST_REWARD:g}"
+        )

@@ -49,6 +49,7 @@ def test_a_label_is_a_set():
         ({"labels": ["ab"], "rewards": [0]}, "traces[1].labels[0]: "),
         ({"labels": [[], ["a b"]], "rewards": [0, 0]}, "trace 1, labels[1]: 'a b' cannot name"),
         ({"labels": [[]], "rewards": [float("inf")]}, "traces[1].rewards[0]: "),
+        ({"labels": [[], []], "rewards": [None, -1e305]}, "trace 1, rewards[1]: -1e+305 is too"),
         ({"labels": [], "rewards": [], "done": True}, "traces[1].done: unknown field"),
     ],
 )
