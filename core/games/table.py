@@ -87,8 +87,7 @@ class TableGame(BaseGame):
         check_total("start", self.start.values())
         for index, row in enumerate(self.transitions):
             self._check_row(f"transitions[{index}]", row)
-        if not any(self._moves):
-            raise InputError("transitions: every state is terminal, so there is nothing to play")
+        _ = self._moves  # Listing them checks that none is missing.
         return self
 
     def _check_row(self, place: str, row: Transition) -> None:
@@ -110,10 +109,13 @@ class TableGame(BaseGame):
         counts = np.array([len(move) for move in self._moves], np.int32)
         totals = [sum(row.probability for row in move) for move in self._moves]
         labels = [frozenset(row.label) for row in rows]
-        alphabet = sorted(set(labels), key=lambda label: (len(label), sorted(label)))
+        # With every state terminal there are no rows, but solvers need one label and one payoff.
+        alphabet = sorted(
+            set(labels) or [frozenset()], key=lambda label: (len(label), sorted(label))
+        )
         letter = {label: index for index, label in enumerate(alphabet)}
         nothing = (0.0,) * len(self.players)
-        rewards = np.array([row.rewards or nothing for row in rows])
+        rewards = np.array([row.rewards or nothing for row in rows] or [nothing])
         payoffs, payoff = np.unique(rewards, axis=0, return_inverse=True)
         start = {state: chance for state, chance in self.start.items() if chance > 0}
         terminal = np.zeros(len(number), bool)
@@ -127,7 +129,7 @@ class TableGame(BaseGame):
             successor=np.array([number[row.next] for row in rows], np.int32),
             probability=np.array([row.probability for row in rows]) / np.repeat(totals, counts),
             letter=np.array([letter[label] for label in labels], np.int32),
-            payoff=payoff.astype(np.int32),
+            payoff=payoff[: len(rows)].astype(np.int32),
             payoffs=np.ascontiguousarray(payoffs),
         )
         actions = tuple(player.actions for player in self.players)

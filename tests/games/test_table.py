@@ -3,6 +3,7 @@ from pydantic import ValidationError
 
 from kibitz.core.games import catalogue
 from kibitz.core.games.table import TableGame
+from kibitz.core.work.run import RunRequest, train
 
 FLIP = {"state": "in", "actions": ["flip"], "probability": 0.5}
 ROWS = [
@@ -74,3 +75,11 @@ def test_players_who_share_a_task_get_their_own_advice():
         advice = catalogue.advice_for(player.task, player.sees)
         assert advice.named_propositions == {f"{player.name}_part", f"{player.name}_assembly"}
     assert catalogue.advice_for("Make tea.", game.propositions) is None
+
+
+@pytest.mark.parametrize("algorithm", ["stochq-plan", "stochq-rm", "policy-gradient"])
+def test_a_game_that_is_over_at_the_start_is_worth_nothing(algorithm):
+    game = table(start={"out": 1}, transitions=[])
+    result = train(RunRequest(game=game, algorithm=algorithm, episodes=5))
+    assert (result.values, result.nash_gap) == ({"solo": 0}, 0)
+    assert (result.episodes, result.steps) == (5, 0)
