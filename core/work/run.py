@@ -214,7 +214,9 @@ class _Run:
 
     def _warnings(self) -> Iterator[Notice]:
         tally = self.learner.tally
-        if tally.steps and not tally.returns.any() and not isinstance(self.learner, StochQRM):
+        # Where tasks are learned, each player has a warning of its own.
+        learns = isinstance(self.learner, StochQRM) and any(self.learner.students)
+        if tally.steps and not tally.returns.any() and not learns:
             message = "Training never earned a reward, so there was nothing to learn from."
             yield Notice(code="no_reward_seen", message=message)
         for name, advisor in self.advisors.items():

@@ -179,6 +179,12 @@ def test_a_run_that_saw_no_reward_says_so():
     assert result.players["solo"].equivalent is False
 
 
+@pytest.mark.parametrize("algorithm", ["stochq-plan", "stochq-rm", "nash-q"])
+def test_a_run_with_no_task_and_no_reward_says_so(algorithm):
+    result = run(game=corridor(machine=None), algorithm=algorithm, episodes=5)
+    assert [warning.code for warning in result.warnings] == ["no_reward_seen"]
+
+
 def test_lemma_1_is_reported():
     assert run(game=corridor(), episodes=1).lemma_episode_length == 5 * (3 + 1) ** 2
 
