@@ -222,6 +222,12 @@ class _Run:
         for name, advisor in self.advisors.items():
             for notice in advisor.notices:
                 yield Notice(code=notice.code, message=f"For {name}: {notice.message}")
+        if self.request.llm and not self.advisors:
+            message = (
+                "llm has no effect on this run. It advises stochq-plan and stochq-rm on players "
+                'who have a task in words and a machine to learn, unless advice is "none".'
+            )
+            yield Notice(code="option_unused", message=message)
         if METHODS[self.request.algorithm].agent == "planner":
             for option in ("alpha", "epsilon"):
                 if getattr(self.request, option) is not None:

@@ -37,6 +37,21 @@ def _default_episodes(fields: dict[str, Any]) -> int:
     return _EXACT_STEPS if exact else METHODS[fields.get("algorithm", "stochq-plan")].episodes
 
 
+def _default_advice(fields: dict[str, Any]) -> Literal["llm", "none"]:
+    """A sweep may send one `llm` with every method and game, so it is used only where it can be."""
+    if not all(map(fields.get, ("llm", "game", "algorithm"))):
+        return "none"
+    learns = METHODS[fields["algorithm"]].memory == "learned"
+    described = any(player.task for player in _players_with_tasks(fields["game"]))
+    return "llm" if learns and described else "none"
+
+
+def _players_with_tasks(game: GameOrEnvironment) -> list[Player]:
+    if isinstance(game, Environment):
+        return list(game.game.players) if game.labeller else []
+    return [player for player in resolve(game).players if player.machine]
+
+
 class RunRequest(Schema):
     game: GameOrEnvironment
     machines: dict[str, RewardMachine] | None = Field(None, description="For dbqrm, by player.")
@@ -56,7 +71,7 @@ class RunRequest(Schema):
         description="Episodes between curve points. Else ten a decade; three on an environment.",
     )
     llm: LlmOptions | None = None
-    advice: Advice = Field(default_factory=lambda fields: "llm" if fields.get("llm") else "none")
+    advice: Advice = Field(default_factory=_default_advice)
 
     @model_validator(mode="after")
     def _fits_the_game(self) -> Self:
@@ -108,7 +123,7 @@ class RunRequest(Schema):
                 f"algorithm: {name} solves stage games of one or two players, and {game.name} has "
                 f"{len(game.players)}; policy-gradient takes any number"
             )
-        if self.advice != "none" and method.memory != "learned":
+        if self.advice not in ("none", {}) and method.memory != "learned":
             raise InputError(f"advice: {name} learns no machine; stochq-rm and stochq-plan do")
         if (self.machines is None) == (method.memory == "given"):
             raise InputError("machines: dbqrm needs them, by player name, and no other method does")
@@ -123,9 +138,7 @@ class RunRequest(Schema):
     @property
     def players_with_tasks(self) -> list[Player]:
         """Those that have a machine to learn."""
-        if isinstance(self.game, Environment):
-            return list(self.game.game.players) if self.game.labeller else []
-        return [player for player in resolve(self.game).players if player.machine]
+        return _players_with_tasks(self.game)
 
     @property
     def given_advice(self) -> dict[str, DFA]:
@@ -136,4 +149,5 @@ class RunRequest(Schema):
         """How to ask the LLM, if this run may."""
         if self.advice == "llm":
             return self.llm or LlmOptions()
-        return None if self.advice == "none" else self.llm
+        learns = METHODS[self.algorithm].memory == "learned"
+        return self.llm if learns and self.advice != "none" else None

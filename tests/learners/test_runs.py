@@ -185,6 +185,15 @@ def test_a_run_with_no_task_and_no_reward_says_so(algorithm):
     assert [warning.code for warning in result.warnings] == ["no_reward_seen"]
 
 
+@pytest.mark.parametrize(
+    "fields", [{"algorithm": "qrm-sg"}, {"algorithm": "nash-q", "advice": {}}, {"game": corridor()}]
+)
+def test_an_llm_that_cannot_advise_is_not_asked_and_the_result_says_so(fields):
+    result = run(episodes=1, llm={"replies": ["unused"]}, **fields)
+    assert not any(player.queries_used for player in result.players.values())
+    assert "option_unused" in {warning.code for warning in result.warnings}
+
+
 def test_lemma_1_is_reported():
     assert run(game=corridor(), episodes=1).lemma_episode_length == 5 * (3 + 1) ** 2
 
@@ -199,6 +208,8 @@ def test_lemma_1_is_reported():
         ({"algorithm": "nash-q", "advice": "llm"}, "nash-q learns no machine"),
         ({"algorithm": "dbqrm"}, "dbqrm needs them"),
         ({"game": "big-match", "advice": "llm"}, "no player has both a task"),
+        ({"algorithm": "guess", "llm": {}}, "algorithm"),
+        ({"game": "chess", "llm": {}}, "unknown game 'chess'"),
         ({"epochs": 3}, "epochs"),
     ],
 )
