@@ -140,7 +140,9 @@ class PlanningAgent(Agent):
     def estimate_gap(self) -> float | None:
         """None until each task, or something, has paid, and the machines have been tested."""
         unrewarded = self._unpaid.any() or not self._experience.stakes.any()
-        if unrewarded or not self._schedule.has_stood(self._experience.episodes):
+        testable = self._tours.guides.interest[np.unique(self._tours.rows[:, self._has_task])]
+        transitions = int(np.count_nonzero(testable))
+        if unrewarded or not self._schedule.has_stood(self._experience.episodes, transitions):
             return None
         return estimate_gap(self._experience, *self._final)
 

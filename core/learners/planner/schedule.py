@@ -11,6 +11,7 @@ _QUICK_PACE, _SLOW_PACE = 0.07, 0.25  # intervals, as shares of the episodes so 
 _NOVEL = 0.1  # the share of steps on untried pairs that calls for the quick pace
 _REHEARSALS = 0.06
 _MOST_TOURS, _FEWEST_TOURS = 0.5, 0.06
+_SHORTEST_TRIAL, _TRIAL_OF_A_TRANSITION = 50, 4
 _GRACE = 10  # episodes added to both ages, so that the first machines get their share of tests
 
 
@@ -44,6 +45,7 @@ class Schedule:
         tours = share * has_task / max(has_task.sum(), 1)
         return np.array([1 - _REHEARSALS - tours.sum(), _REHEARSALS, *tours])
 
-    def has_stood(self, played: int) -> bool:
+    def has_stood(self, played: int, transitions: int) -> bool:
         """Whether the machines have been through enough tours for an estimate to rest on them."""
-        return self.last_change is not None and played >= 1.25 * self.last_change + 5 * _GRACE
+        trial = _SHORTEST_TRIAL + _TRIAL_OF_A_TRANSITION * transitions
+        return self.last_change is not None and played >= 1.25 * self.last_change + trial
