@@ -1,9 +1,11 @@
 """The base of every document that users send or receive."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, Generic, TypeVar, cast
+from functools import cache
+from typing import Annotated, Any, Generic, TypeVar, cast, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 _MOST_PROBLEMS_SHOWN = 5
 _Value = TypeVar("_Value")
@@ -45,6 +47,24 @@ class Schema(BaseModel):
         defer_build=True,
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_left_out(cls, given: Any) -> Any:
+        """Clients write an unset field as null. It takes its default, unless it may be None."""
+        if isinstance(given, dict) and any(value is None for value in given.values()):
+            unset = _fields_unset_by_null(cls)
+            return {k: v for k, v in given.items() if v is not None or k not in unset}
+        return given
+
+
+@cache
+def _fields_unset_by_null(schema: type[Schema]) -> set[str]:
+    return {
+        name
+        for name, field in schema.model_fields.items()
+        if not field.is_required() and type(None) not in get_args(field.annotation)
+    }
+
 
 class Notice(Schema):
     """One of a result's `warnings`."""
@@ -64,6 +84,7 @@ def explain(problems: Iterable[Mapping[str, Any]]) -> str:
         cause = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             cause = "unknown field"
+        cause = re.sub(r"\d{30,}$", lambda digits: f"{float(digits[0]):g}", cause)  # a wide bound
         sentences.append(f"{place}: {cause}" if place else cause)
     hidden = len(sentences) - _MOST_PROBLEMS_SHOWN
     more = [f"and {hidden} more"] if hidden > 0 else []
