@@ -10,6 +10,7 @@ import numpy as np
 
 from kibitz.core.arrays import Floats, Longs
 from kibitz.core.compiled import hot_kernel, kernel
+from kibitz.core.equilibria.stage import rescale
 
 _TRIES = 30
 _NEWTON_STEPS = 50
@@ -52,7 +53,7 @@ def _best_pure(payoffs: Floats, actions: Longs) -> int:
 @kernel
 def _solve_mixed(payoffs: Floats, actions: Longs, play: Floats) -> None:
     """Levenberg-Marquardt on the conditions of an equilibrium: from `play`, then from elsewhere."""
-    scaled, size = _rescale(payoffs), len(play) + len(actions)
+    scaled, size = rescale(payoffs), len(play) + len(actions)
     unknowns, best = np.empty(size, np.float64), np.empty(size, np.float64)
     least, draw = np.inf, 1
     for attempt in range(_TRIES):
@@ -67,18 +68,6 @@ def _solve_mixed(payoffs: Floats, actions: Longs, play: Floats) -> None:
         if least <= _SOLVED:
             break
     _normalise(actions, best, play)
-
-
-@kernel
-def _rescale(payoffs: Floats) -> Floats:
-    scaled = np.empty(payoffs.shape, np.float64)
-    for player in range(len(payoffs)):
-        low = high = payoffs[player, 0]
-        for entry in payoffs[player]:
-            low, high = min(low, entry), max(high, entry)
-        for joint in range(payoffs.shape[1]):
-            scaled[player, joint] = (payoffs[player, joint] - low) / ((high - low) or 1.0)
-    return scaled
 
 
 @hot_kernel

@@ -80,7 +80,7 @@ def _is_constant(payoff: Floats) -> bool:
 
 @kernel
 def _solve_mixed(payoffs: Floats, rows: int, play: Floats) -> None:
-    scaled = _rescale(payoffs)
+    scaled = rescale(payoffs)
     # Path lengths vary widely between labels, so try each briefly before any at length.
     for most_pivots in (4.0 * len(play), 400.0 * len(play)):
         for dropped in range(len(play)):
@@ -91,10 +91,10 @@ def _solve_mixed(payoffs: Floats, rows: int, play: Floats) -> None:
 
 
 @kernel
-def _rescale(payoffs: Floats) -> Floats:
+def rescale(payoffs: Floats) -> Floats:
     """Each player's payoffs on [0, 1]: real tables hold values far below any fixed tolerance."""
     scaled = np.empty(payoffs.shape)
-    for player in range(2):
+    for player in range(len(payoffs)):
         low = high = payoffs[player, 0]
         for entry in payoffs[player]:
             low, high = min(low, entry), max(high, entry)
@@ -114,7 +114,8 @@ def solve_exactly(scaled: Floats, rows: int, play: Floats) -> None:
     if not np.isfinite(scaled).all():
         raise OverflowError("a stage game's payoffs are too large to compute with")
     exact_play = np.empty(len(play), object)
-    lemke_howson(np.frompyfunc(Fraction, 1, 1)(scaled), rows, 0, math.inf, 0, exact_play)
+    fractions = np.vectorize(Fraction, otypes=[object])(scaled)
+    lemke_howson(fractions, rows, 0, math.inf, 0, exact_play)
     play[:] = exact_play
 
 
