@@ -71,6 +71,7 @@ def close_episode(episode: Episode, length: int, memory: Tasks, gamma: float, ta
     tally.counts[LAST_LENGTH] = length
     contradicted = False
     for player in range(len(tally.returns)):
+        contradicted |= episode.finished[0, player] != memory.finished[0, player]
         earned = 0.0
         for step in range(length - 1, -1, -1):
             paid = episode.task_rewards[step, player]

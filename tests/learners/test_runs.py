@@ -194,6 +194,11 @@ def test_an_llm_that_cannot_advise_is_not_asked_and_the_result_says_so(fields):
     assert "option_unused" in {warning.code for warning in result.warnings}
 
 
+def test_a_task_that_is_over_at_the_start_is_learned():
+    machine = {"propositions": [], "initial": "v", "terminal": ["v"], "transitions": []}
+    assert run(game=corridor(machine=machine), episodes=5).players["solo"].equivalent
+
+
 def test_lemma_1_is_reported():
     assert run(game=corridor(), episodes=1).lemma_episode_length == 5 * (3 + 1) ** 2
 
