@@ -141,8 +141,8 @@ class Client(Calls):
         if kind is None:
             raise InputError(f"a {ended.kind} has no typed result; read wait(job).result")
         result = work_of(kind).result.model_validate(ended.result, extra="ignore")
-        if "_policy" in result.__private_attributes__:
-            result._policy = self.policy(ended)  # type: ignore[attr-defined]
+        if hasattr(result, "with_policy"):
+            result.with_policy(self.policy(ended))
         return result
 
     def do(self, kind: Kind, fields: Mapping[str, Any], progress: Report | None = None) -> Result:

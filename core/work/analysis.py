@@ -75,8 +75,7 @@ def analyse(
         seconds=time.perf_counter() - started,
         versions=versions(),
     )
-    result._policy = found.policy
-    return result
+    return result.with_policy(found.policy)
 
 
 def _fit(policy: PolicyTable, model: GameModel) -> PolicyTable:

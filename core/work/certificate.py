@@ -1,6 +1,7 @@
 """The certificate that every run and every analysis ends with."""
 
 from collections.abc import Iterable, Iterator
+from typing import Self
 
 from pydantic import PrivateAttr
 
@@ -43,6 +44,10 @@ class CertifiedPolicy(Certified):
     def policy(self) -> PolicyTable | None:
         """None in a result that was read back from JSON."""
         return self._policy
+
+    def with_policy(self, policy: PolicyTable | None) -> Self:
+        self._policy = policy
+        return self
 
     def attachments(self) -> dict[str, bytes]:
         return {"policy": self._policy.to_bytes()} if self._policy else {}

@@ -20,7 +20,7 @@ from kibitz.core.schema import Notice
 from kibitz.core.work.algorithms import METHODS
 from kibitz.core.work.certificate import certify
 from kibitz.core.work.context import Context, Progress, versions
-from kibitz.core.work.run_curve import best_point, nash_regret, next_point
+from kibitz.core.work.run_curve import best_point, marks_for, nash_regret, next_point
 from kibitz.core.work.run_report import lemma_episode_length, player_warnings, report_player
 from kibitz.core.work.run_request import RunRequest
 from kibitz.core.work.run_result import CurvePoint, RunResult
@@ -109,9 +109,8 @@ class _Run:
         return any(gap is not None and goal is not None and gap <= goal for gap, goal in stops)
 
     def advance(self, most: int) -> None:
-        # An estimate costs an environment more than the training between close points.
-        request, sparse = self.request, not isinstance(self.arena, GameModel)
-        point = min(next_point(self.played, request.check_every, sparse), request.episodes)
+        request, marks = self.request, marks_for(self.arena)
+        point = min(next_point(self.played, request.check_every, marks), request.episodes)
         started = time.perf_counter()
         self.learner.train(min(point, self.played + most))
         self.training_seconds += time.perf_counter() - started
@@ -209,8 +208,7 @@ class _Run:
             request=self.request.model_dump(mode="json"),
             versions=versions(),
         )
-        result._policy = policy
-        return result
+        return result.with_policy(policy)
 
     def _warnings(self) -> Iterator[Notice]:
         tally = self.learner.tally

@@ -3,17 +3,28 @@
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 
+from kibitz.core.games.model import GameModel
 from kibitz.core.work.run_result import CurvePoint
+from kibitz.core.work.run_setup import Arena
 
-_MARKS = (10, 13, 16, 20, 25, 30, 40, 50, 60, 80)
-_SPARSE_MARKS = (20, 50, 100)
+# The first decade of points. The dearer a point is beside the training, the fewer there are.
+_SMALL_GAME_MARKS = (10, 13, 16, 20, 25, 30, 40, 50, 60, 80)
+_LARGE_GAME_MARKS = (100, 160, 250, 400, 600)
+_ENVIRONMENT_MARKS = (20, 50, 100)
+_LARGE_GAME_STATES = 10_000
 
 
-def next_point(played: int, every: int | None, sparse: bool = False) -> int:
+def marks_for(arena: Arena) -> Sequence[int]:
+    if not isinstance(arena, GameModel):
+        return _ENVIRONMENT_MARKS
+    large = len(arena.dynamics.terminal) > _LARGE_GAME_STATES
+    return _LARGE_GAME_MARKS if large else _SMALL_GAME_MARKS
+
+
+def next_point(played: int, every: int | None, decade: Sequence[int] = _SMALL_GAME_MARKS) -> int:
     """The episodes at the next point. It never depends on a run's length, so curves line up."""
     if every:
         return (played // every + 1) * every
-    decade = _SPARSE_MARKS if sparse else _MARKS
     marks: Iterator[int] = (mark * 10**power for power in count() for mark in decade)
     return next(mark for mark in marks if mark > played)
 

@@ -65,11 +65,7 @@ class RunRequest(Schema):
     stop_at_estimated_gap: float | None = Field(
         None, ge=0, description="The same for stochq-plan's own estimate, which needs no model."
     )
-    check_every: int | None = Field(
-        None,
-        ge=1,
-        description="Episodes between curve points. Else ten a decade; three on an environment.",
-    )
+    check_every: int | None = Field(None, ge=1, description="Episodes between points of the curve.")
     llm: LlmOptions | None = None
     advice: Advice = Field(default_factory=_default_advice)
 
