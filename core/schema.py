@@ -89,3 +89,8 @@ def explain(problems: Iterable[Mapping[str, Any]]) -> str:
     hidden = len(sentences) - _MOST_PROBLEMS_SHOWN
     more = [f"and {hidden} more"] if hidden > 0 else []
     return "; ".join(sentences[:_MOST_PROBLEMS_SHOWN] + more)
+
+
+def explain_variables(prefix: str, problems: Iterable[Mapping[str, Any]]) -> str:
+    """`explain`, for fields that were read from the environment variables with this prefix."""
+    return explain({**each, "loc": [f"{prefix}{each['loc'][0]}".upper()]} for each in problems)

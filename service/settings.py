@@ -1,6 +1,5 @@
 """The operator's settings, from `KIBITZ_` environment variables."""
 
-import os
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +8,7 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings
 
 from kibitz.core.errors import InputError
-from kibitz.core.schema import explain
+from kibitz.core.schema import explain_variables
 
 
 def _default_database() -> SecretStr:
@@ -17,7 +16,9 @@ def _default_database() -> SecretStr:
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    from loky import cpu_count  # Unlike os.cpu_count, it heeds a container's quota.
+
+    return int(cpu_count())
 
 
 class Settings(BaseSettings, env_prefix="KIBITZ_", env_ignore_empty=True):
@@ -48,5 +49,4 @@ def read_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        named = [{**each, "loc": [f"KIBITZ_{each['loc'][0]}".upper()]} for each in error.errors()]
-        raise InputError(explain(named)) from None
+        raise InputError(explain_variables("KIBITZ_", error.errors())) from None

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 
 from kibitz.core.errors import InputError
-from kibitz.core.schema import Schema, explain
+from kibitz.core.schema import Schema, explain, explain_variables
 
 MOCK = "mock"
 FROM_ENVIRONMENT = "default"
@@ -79,10 +79,7 @@ def configured_backends() -> Backends:
     try:
         own = BackendSettings.model_validate({key: text for key, text in values.items() if text})
     except ValidationError as error:
-        named = [
-            each | {"loc": [f"KIBITZ_LLM_{each['loc'][0]}".upper()]} for each in error.errors()
-        ]
-        raise InputError(explain(named)) from None
+        raise InputError(explain_variables("KIBITZ_LLM_", error.errors())) from None
     return Backends(default=FROM_ENVIRONMENT, backends=listed.backends | {FROM_ENVIRONMENT: own})
 
 

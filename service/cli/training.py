@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kibitz.core.work.experiment_result import ExperimentResult
 
 _ALGORITHMS = (
-    "stochq-rm (the default), stochq-plan, dbqrm, qrm-sg, nash-q, nash-qas, policy-gradient, "
+    "stochq-plan (the default), stochq-rm, dbqrm, qrm-sg, nash-q, nash-qas, policy-gradient, "
     "maddpg-sg or maddpg-as."
 )
 _ADVICE = (

@@ -27,22 +27,25 @@ def resolve(tmp_path):
         pytest.skip("set KIBITZ_TEST_COMPOSE to the docker-compose program")
     shutil.copy(ROOT / "docker-compose.yml", tmp_path)
 
-    def services(*options):
-        command = [compose, *options, "config", "--format", "json"]
+    def services():
+        command = [compose, "config", "--format", "json"]
         return json.loads(subprocess.check_output(command, cwd=tmp_path))["services"]
 
     return services
 
 
-def test_compose_publishes_only_the_api_on_loopback_and_uses_no_root(resolve):
-    services = resolve("--env-file", ROOT / "docker" / "ollama.env")
+def test_compose_publishes_only_the_api_on_loopback_and_uses_no_root(resolve, tmp_path):
+    assert "ollama" not in resolve()
+    ollama = (ROOT / "docker" / "ollama.env").read_text()
+    (tmp_path / ".env").write_text(f"{ollama}KIBITZ_TOKEN=mine\n")
+    services = resolve()
+    assert services["api"]["environment"]["KIBITZ_TOKEN"] == "mine"
     published = {name: each["ports"] for name, each in services.items() if "ports" in each}
     assert {name: port["host_ip"] for name, (port,) in published.items()} == {"api": "127.0.0.1"}
     assert all("build" in each or each["user"] not in ("0", "root") for each in services.values())
     assert "USER 10001" in (ROOT / "docker" / "Dockerfile").read_text()
     model = services["worker"]["environment"]["KIBITZ_LLM_MODEL"]
     assert services["ollama-model"]["command"] == ["pull", model]
-    assert "ollama" not in resolve()
 
 
 class Containers:

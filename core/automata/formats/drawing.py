@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from kibitz.core.automata.guards import And, Guard, Not, assume, write_guard
 from kibitz.core.automata.machines import DFA, Automaton, Move
+from kibitz.core.errors import KibitzError
 from kibitz.core.limits import DRAWN_EDGES
 
 _SVG = "http://www.w3.org/2000/svg"
@@ -33,7 +34,10 @@ def draw(automaton: Automaton) -> str:
     `<g class="transition" data-from="NAME" data-to="NAME">`.
     """
     DRAWN_EDGES.check(max(len(automaton.transitions), len(automaton.states)))
-    from pygraphviz import AGraph
+    try:
+        from pygraphviz import AGraph
+    except ImportError as error:
+        raise KibitzError(f"drawing needs a system library that is missing: {error}") from None
 
     arrows = _arrows(automaton)
     layout = "dot" if len(arrows) <= _MOST_RANKED_ARROWS else "neato"
