@@ -5,7 +5,6 @@ from kibitz.core.work.experiment import ExperimentRequest, compare
 CASES = (
     ("congestion", "policy-gradient, exact", {"gradient": "exact", "episodes": 400}, 1),
     ("congestion", "policy-gradient, sampled", {"episodes": 100_000}, 10),
-    ("factory", "policy-gradient, sampled", {"algorithm": "policy-gradient"}, 10),
     ("congestion", "maddpg-sg", {"algorithm": "maddpg-sg"}, 3),
 )
 

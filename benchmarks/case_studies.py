@@ -1,6 +1,6 @@
 """The paper's three case studies: StochQ-RM, with and without advice, against five baselines.
 
-    python -m benchmarks.case_studies [--quick] [--seeds N] [--games NAME ...] [--algorithms NAME ...]
+    python -m benchmarks.case_studies [--quick] [--seeds N] [--games ...] [--algorithms ...]
 
 Each finished run is kept in the output folder under a digest of its request, so the command can be
 stopped, resumed, and run in parts. Empty the folder after a change to kibitz itself.
@@ -160,8 +160,8 @@ def _gap(run: RunOutcome) -> float:
 
 def markdown(result: ExperimentResult) -> str:
     header = (
-        "| Method | Cap | Checked every | Reached | Episodes to the gap | Last gap | Values "
-        "| True machines |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+        "| Method | Cap | Checked every | Seeds | Reached | Episodes to the gap | Last gap "
+        "| Values | True machines |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|"
     )
     rows = ("| " + " | ".join(_cells(name, arm)) + " |" for name, arm in result.arms.items())
     return "\n".join([f"### {result.game}\n", header, *rows])
@@ -177,11 +177,12 @@ def _cells(name: str, arm: ArmResult) -> list[str]:
         name + tuned,
         f"{options['episodes']:,}",
         f"{options['check_every']:,}" if options["check_every"] else "10 a decade",
-        f"{reached.reached} of {summary.runs}" if reached else "no exact gap",
+        str(summary.runs),
+        str(reached.reached) if reached else "no exact gap",
         _episodes(reached),
         f"{'' if summary.nash_gap else '≥ '}{gap.median:.3f}",
         ", ".join(f"{value.median:z.2f}" for value in summary.values.values()),
-        f"{summary.equivalent} of {summary.runs}" if learns else "",
+        str(summary.equivalent) if learns else "",
     ]
 
 
