@@ -10,10 +10,12 @@ from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.equilibria.induced import NOBODY, induce
 from kibitz.core.equilibria.product import Product, Profile, join
 from kibitz.core.equilibria.pushing import push_chance, push_values
-from kibitz.core.equilibria.solver import TOLERANCE, Solver
+from kibitz.core.equilibria.solver import TOLERANCE, Solver, StalledError
 from kibitz.core.equilibria.viewpoints import Viewpoint, viewpoints
 from kibitz.core.games.model import GameModel
 from kibitz.core.games.policy import NO_ROW, PolicyTable
+
+_CHANCE_TOLERANCE = 1e-6
 
 
 class Gap(NamedTuple):
@@ -68,6 +70,7 @@ class Evaluation:
         self.product, self.profile, self.roots = product, profile, roots
         self._tolerance = tolerance / 2  # A gap is the difference of two values.
         self._leeway = leeway
+        self.a_chance_is_a_lower_bound = False
         self._views = viewpoints(product, profile, roots)
 
     @cached_property
@@ -106,15 +109,32 @@ class Evaluation:
         """The chance that the player's machine ever ends."""
         view = self._views[player]
         finished = np.broadcast_to(view.product.tasks.finished[:, player, None], view.product.shape)
-        return _chance_of(view.product, view.profile, finished, lambda: view.chain)
+        return self._chance_of(view.product, view.profile, finished, lambda: view.chain)
 
     def no_row_chance(self) -> float:
         """The chance that play ever goes on from a state for which the profile has no row."""
         product, profile = self.product, self.profile
         wanted = (profile.rows == NO_ROW) & ~product.ended
-        return _chance_of(
+        return self._chance_of(
             product, profile, wanted, lambda: Solver(induce(product, profile, NOBODY))
         )
+
+    def _chance_of(
+        self, product: Product, profile: Profile, wanted: Bools, make_chain: Callable[[], Solver]
+    ) -> float:
+        if not wanted.any():
+            return 0.0
+        chance, undecided = push_chance(product, profile, wanted)
+        if undecided > _CHANCE_TOLERANCE:
+            chain = make_chain()
+            nodes = chain.process.nodes
+            try:
+                chances = chain.chance_of(wanted.ravel()[nodes])
+                chance = product.at_start(product.spread(nodes, chances))
+            except StalledError:
+                self.a_chance_is_a_lower_bound = True
+        # Past these digits there is only rounding, which would make certainty read 0.999...
+        return round(chance, 12)
 
     def _at_start(self, worths: list[Worth]) -> tuple[list[float], float]:
         values = [self.product.at_start(each.values) for each in worths]
@@ -127,17 +147,3 @@ class Evaluation:
         actions.ravel()[process.nodes] = found.best
         values = product.spread(process.nodes, found.values)
         return Worth(values[view.lump], actions[view.lump], found.error)
-
-
-def _chance_of(
-    product: Product, profile: Profile, wanted: Bools, make_chain: Callable[[], Solver]
-) -> float:
-    if not wanted.any():
-        return 0.0
-    chance = push_chance(product, profile, wanted)
-    if chance is None:
-        chain = make_chain()
-        nodes = chain.process.nodes
-        chance = product.at_start(product.spread(nodes, chain.chance_of(wanted.ravel()[nodes])))
-    # Past these digits there is only rounding, which would make certainty read 0.9999999999999999.
-    return round(chance, 12)

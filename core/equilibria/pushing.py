@@ -17,7 +17,6 @@ from kibitz.core.equilibria.product import Product, Profile
 from kibitz.core.games.memory import Tasks
 from kibitz.core.games.model import Dynamics
 
-_CHANCE_TOLERANCE = 1e-6
 _NOTHING_LEFT = 1e-15
 
 
@@ -49,10 +48,10 @@ def push_values(
     return earned, (left + _budget(product) * sys.float_info.epsilon) * size
 
 
-def push_chance(product: Product, profile: Profile, wanted: Bools) -> float | None:
-    """The chance of ever being in a `wanted` [memory, state], or None if too much stays in play."""
+def push_chance(product: Product, profile: Profile, wanted: Bools) -> tuple[float, float]:
+    """The chance that was followed to a `wanted` [memory, state], and the chance still in play."""
     _, stopped, left = _follow(product, profile, 1.0, wanted, _NOTHING_LEFT)
-    return stopped if left <= _CHANCE_TOLERANCE else None
+    return stopped, left
 
 
 def _budget(product: Product) -> int:

@@ -20,6 +20,11 @@ from kibitz.core.errors import InputError
 TOLERANCE = 1e-10
 _OUTSIDE = -1
 _SMALLEST_CHANGE_IN_A_CHANCE = 1e-14
+_MOST_FACTORISED_FOR_A_CHANCE = 3_000  # nodes; on a large grid, factorising takes minutes
+
+
+class StalledError(Exception):
+    """Sweeps do not settle a chance, and it is not worth factorising for."""
 
 
 class Solution(NamedTuple):
@@ -75,6 +80,8 @@ class Solver:
             change, first = max(change, moved), first[solved:]
             if len(first) > 1:
                 members, first = components.members[first[0] : first[1]], first[1:]
+                if gamma == 1 and len(members) > _MOST_FACTORISED_FOR_A_CHANCE:
+                    raise StalledError
                 change = max(change, _rescue(work, members, enough, values, best))
         return Solution(values, best, change)
 

@@ -79,6 +79,7 @@ def certificate_of(model: GameModel, evaluation: Evaluation) -> Certified:
             *_about_the_game(model),
             *about_play(finishing, no_row if len(evaluation.profile.play) else 0.0),
             *_about_precision(gap),
+            *_about_chances(evaluation),
         ],
     )
 
@@ -120,3 +121,12 @@ def _about_precision(gap: Gap) -> Iterator[Notice]:
             "or the rewards differ greatly in size."
         )
         yield Notice(code="low_precision", message=message)
+
+
+def _about_chances(evaluation: Evaluation) -> Iterator[Notice]:
+    if evaluation.a_chance_is_a_lower_bound:
+        message = (
+            "Play lingers in loops that it hardly ever leaves, so the chances of finishing and of "
+            "meeting no row are only lower bounds. Values and gaps are exact."
+        )
+        yield Notice(code="chances_are_lower_bounds", message=message)

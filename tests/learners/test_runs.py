@@ -221,3 +221,11 @@ def test_lemma_1_is_reported():
 def test_bad_requests_are_refused(fields, message):
     with pytest.raises(ValidationError, match=message):
         RunRequest(**{"game": "factory"} | fields)
+
+
+@pytest.mark.slow
+def test_a_large_policy_that_goes_round_in_circles_is_certified_without_factorising():
+    fields = {"episodes": 100_000, "check_every": 100_000, "seed": 2}
+    result = run(game="factory-large", algorithm="nash-q", **fields)
+    assert result.nash_gap == pytest.approx(0.565905, abs=1e-5)
+    assert "chances_are_lower_bounds" in {warning.code for warning in result.warnings}
