@@ -10,6 +10,7 @@ import json
 import resource
 import time
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from statistics import median
 
@@ -22,7 +23,7 @@ GOAL, FIRST_SEED = 0.02, 1000
 STAYS = 1.5  # A run goes on to this many times the episodes from which its gap has been small.
 MOST = {"stochq-plan": 20_000, "stochq-rm": 300_000}
 # A point of the curve costs seconds on the large grid, so it has fewer than ten a decade.
-LARGE_CHECKS = {"stochq-plan": 200, "stochq-rm": 10_000}
+LARGE_CHECKS = {"stochq-plan": 100, "stochq-rm": 10_000}
 ARMS = {
     "none": ("stochq-plan", "none"),
     "partial": ("stochq-plan", "partial"),
@@ -52,45 +53,49 @@ def settled_at(curve):
     return settled
 
 
-def run(name, algorithm, advice, seed):
-    """Its curve. Each point has the CPU seconds so far, which include measuring the curve."""
-    request = RunRequest(
+def request_for(name, algorithm, advice, seed, episodes, check_every):
+    return RunRequest(
         game=UNTUNED[name](seed) if name in UNTUNED else name,
         algorithm=algorithm,
-        episodes=MOST[algorithm],
+        episodes=episodes,
         seed=seed,
-        check_every=LARGE_CHECKS[algorithm] if "large" in name else None,
+        check_every=check_every,
         advice=advice if advice == "none" else load_advice(name)[advice],
     )
-    curve, started = [], time.process_time()
+
+
+def run(name, algorithm, advice, seed):
+    """Its curve."""
+    every, curve = LARGE_CHECKS[algorithm] if "large" in name else None, []
 
     def report(progress):
         for point in progress["curve"][len(curve) :]:
-            kept = {field: point[field] for field in ("episodes", "nash_gap", "estimated_gap")}
-            curve.append(kept | {"seconds": time.process_time() - started})
+            curve.append({key: point[key] for key in ("episodes", "nash_gap", "estimated_gap")})
         settled = settled_at(curve)
         if settled and curve[-1]["episodes"] >= STAYS * settled["episodes"]:
             raise SettledError
 
     with suppress(SettledError):
+        request = request_for(name, algorithm, advice, seed, MOST[algorithm], every)
         train(request, Context(report=report))
     return curve
 
 
-def summary(curves):
-    """The median episodes with their range, the median seconds, and the number of runs."""
-    unsettled = {"episodes": float("inf"), "seconds": float("inf")}
-    points = [settled_at(curve) or unsettled for curve in curves]
-    episodes = sorted(point["episodes"] for point in points)
-    text = f"{median(episodes):,.0f} ({episodes[0]:,.0f} to {episodes[-1]:,.0f})"
-    seconds = median(point["seconds"] for point in points)
-    return f"{text} | {seconds:.1f} | {len(curves)}".replace("inf", "never")
+def seconds_for(cell, episodes):
+    """The CPU time of one run of that length, with its certificate but no curve."""
+    started = time.process_time()
+    train(request_for(*cell, FIRST_SEED, episodes, episodes))
+    return time.process_time() - started
 
 
 def print_episodes(cells):
     print("| Game | Method | Advice | Episodes | CPU seconds | Runs |\n|---|---|---|--:|--:|--:|")
-    for (name, algorithm, advice), curves in cells.items():
-        print(f"| {name} | `{algorithm}` | {advice} | {summary(curves)} |")
+    for cell, curves in cells.items():
+        counts = sorted((settled_at(curve) or {"episodes": inf})["episodes"] for curve in curves)
+        middle, (name, algorithm, advice) = median(counts), cell
+        episodes = f"{middle:,.0f} ({counts[0]:,.0f} to {counts[-1]:,.0f})".replace("inf", "never")
+        seconds = "" if middle == inf else f"{seconds_for(cell, int(middle)):.1f}"
+        print(f"| {name} | `{algorithm}` | {advice} | {episodes} | {seconds} | {len(curves)} |")
 
 
 def print_trust(cells):
@@ -98,7 +103,7 @@ def print_trust(cells):
     print("|---|--:|--:|--:|--:|")
     points = [point for curves in cells.values() for curve in curves for point in curve]
     pairs = [(p["estimated_gap"], p["nash_gap"]) for p in points if p["estimated_gap"] is not None]
-    for low, high in ((-1, 0.01), (0.01, GOAL), (GOAL, 0.1), (0.1, float("inf"))):
+    for low, high in ((-1, 0.01), (0.01, GOAL), (GOAL, 0.1), (0.1, inf)):
         if within := [pair for pair in pairs if low < pair[0] <= high]:
             covered = sum(exact <= estimate + 1e-6 for estimate, exact in within) / len(within)
             small = sum(exact <= GOAL for _, exact in within) / len(within)
