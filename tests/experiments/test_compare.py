@@ -13,6 +13,8 @@ from kibitz.core.work.run import RunRequest, train
 
 ARMS = {"calm": {"episodes": 30, "epsilon": 0.1}, "wild": {"episodes": 20, "epsilon": 0.9}}
 SCRIPT = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
 from kibitz.core.work.context import Context
 from kibitz.core.work.experiment import ExperimentRequest, compare
 print("started", flush=True)
