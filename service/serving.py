@@ -2,7 +2,7 @@
 
 import signal
 import socket
-import threading
+import time
 from contextlib import nullcontext
 from types import FrameType
 
@@ -42,11 +42,13 @@ def serve(settings: Settings, host: str, port: int, with_worker: bool) -> None:
 
 def work(settings: Settings) -> None:
     database, children = _start(settings)
-    stop = threading.Event()
+    received: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, frame: stop.set())
+        signal.signal(number, lambda number, frame: received.append(number))
     with working(database, settings, children):
-        stop.wait()
+        # A signal that reaches another thread would not wake this one from a wait with no end.
+        while not received:
+            time.sleep(0.1)
     _log.info("stopped")
 
 

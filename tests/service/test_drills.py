@@ -19,7 +19,8 @@ from tests.service.samples import (
 )
 from tests.service.servers import Service, Worker, eventually, is_alive
 
-RUN = {"game": "factory", "algorithm": "stochq-rm", "episodes": 60_000, "check_every": 20_000}
+# Long enough for a dozen checkpoints on a fast machine, so that it can be caught twice.
+RUN = {"game": "factory", "algorithm": "stochq-rm", "episodes": 750_000, "check_every": 250_000}
 QUICK_LEASE = {"lease_seconds": 2}
 
 
