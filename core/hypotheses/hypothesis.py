@@ -1,5 +1,6 @@
 """The one loop of advise, refute and infer (Algorithm 3, lines 15 to 21), for every caller."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -57,7 +58,10 @@ class Hypothesis:
         advice: Iterable[DFA] = (),
         advisor: AdviceSource | None = None,
         options: SearchOptions = SearchOptions(),
+        advised_traces: float = math.inf,
     ) -> None:
+        """Once it has more traces than `advised_traces`, advice no longer binds the machine."""
+        self.advised_traces = advised_traces
         self.propositions = tuple(dict.fromkeys(propositions))
         self.given_advice = tuple(advice)
         self.advisor = advisor
@@ -97,7 +101,8 @@ class Hypothesis:
         if not advice and self.advisor and (advised := self.advisor.advise(seen, tolerance)):
             advice = (advised,)
         if len(counterexamples) or self._is_unsettled_by(advice):
-            self._adopt(self._infer(seen, problem, advice, report))
+            binding = advice if len(seen) <= self.advised_traces else ()
+            self._adopt(self._infer(seen, problem, binding, report))
         self.sample, self.advice, self.refuted = seen, advice, refuted
         return Revision(counterexamples.tolist(), self.version, before, self.machine)
 

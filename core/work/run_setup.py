@@ -24,6 +24,10 @@ from kibitz.core.work.run_request import RunRequest
 
 Arena = GameModel | Environment
 
+# Advice narrows the search while counterexamples are few. Later it adds little, and makes it easy
+# for a search with a fixed budget to miss the small machine.
+_ADVISED_COUNTEREXAMPLES = 15
+
 
 def arena_of(request: RunRequest) -> Arena:
     game = request.game
@@ -115,7 +119,8 @@ def _student(
     if player not in request.players_with_tasks:
         return None
     seen, given = game.seen_by(player), request.given_advice.get(player.name)
-    hypothesis = Hypothesis(seen, [given] if given else [], advisors.get(player.name), IN_TRAINING)
+    advice, advisor = [given] if given else [], advisors.get(player.name)
+    hypothesis = Hypothesis(seen, advice, advisor, IN_TRAINING, _ADVISED_COUNTEREXAMPLES)
     return Student(hypothesis, frozenset(seen))
 
 
