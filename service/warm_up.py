@@ -6,8 +6,10 @@ from itertools import product
 from typing import Any
 
 from kibitz.core.games.catalogue import load_advice, load_game
+from kibitz.core.games.policy import Policy
 from kibitz.core.work.algorithms import METHODS
 from kibitz.core.work.analysis import AnalysisRequest, analyse
+from kibitz.core.work.certificate import certify
 from kibitz.core.work.equilibrium import EquilibriumRequest, solve_stage_game
 from kibitz.core.work.inference import InferenceRequest, infer
 from kibitz.core.work.run import RunRequest, train
@@ -27,6 +29,8 @@ def warm_up() -> None:
 def _certify() -> None:
     analyse(AnalysisRequest(game=_GAME, method="evaluate"))
     analyse(AnalysisRequest(game="office-coffee", method="best-response"))
+    large = load_game("factory-large").compile()  # Large products have kernels of their own.
+    certify(large, Policy().table(large))
 
 
 def _infer() -> None:

@@ -1,21 +1,17 @@
 """Values, best responses and the Nash gap of a policy (Def. 3), for any number of players."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from kibitz.core.arrays import Bools, Floats, Ints
-from kibitz.core.equilibria.induced import NOBODY, induce
+from kibitz.core.equilibria.following import chance_from_start, values_from_start
 from kibitz.core.equilibria.product import Product, Profile, join
-from kibitz.core.equilibria.pushing import push_chance, push_values
-from kibitz.core.equilibria.solver import TOLERANCE, Solver, StalledError
-from kibitz.core.equilibria.viewpoints import Viewpoint, viewpoints
+from kibitz.core.equilibria.solver import TOLERANCE, Solver
+from kibitz.core.equilibria.viewpoints import Viewpoint, fewest_chains, viewpoints
 from kibitz.core.games.model import GameModel
 from kibitz.core.games.policy import NO_ROW, PolicyTable
-
-_CHANCE_TOLERANCE = 1e-6
 
 
 class Gap(NamedTuple):
@@ -70,13 +66,22 @@ class Evaluation:
         self.product, self.profile, self.roots = product, profile, roots
         self._tolerance = tolerance / 2  # A gap is the difference of two values.
         self._leeway = leeway
-        self.a_chance_is_a_lower_bound = False
+        self.chance_error = 0.0  # by this much, at most, a chance given so far is too low
         self._views = viewpoints(product, profile, roots)
+
+    @cached_property
+    def _whole(self) -> Viewpoint:
+        memories, tasks = np.arange(self.product.shape[0], dtype=np.int32), self.product.tasks
+        return Viewpoint(self.product, self.profile, self.roots, memories, tasks.over)
+
+    @cached_property
+    def _chains(self) -> list[Viewpoint]:
+        return fewest_chains(self._views, self._whole)
 
     @cached_property
     def values(self) -> list[Worth]:
         """[player]: what it earns under the profile."""
-        return [self._worth(view, view.chain, player) for player, view in enumerate(self._views)]
+        return [self._worth(view, view.chain, player) for player, view in enumerate(self._chains)]
 
     @cached_property
     def best_responses(self) -> list[Worth]:
@@ -86,17 +91,17 @@ class Evaluation:
     @cached_property
     def gap(self) -> Gap:
         best, best_error = self._at_start(self.best_responses)
-        own, own_error = self._pushed(best_error) or self._at_start(self.values)
+        own, own_error = self._followed(best_error) or self._at_start(self.values)
         return Gap(own, best, own_error + best_error)
 
-    def _pushed(self, best_error: float) -> tuple[list[float], float] | None:
+    def _followed(self, best_error: float) -> tuple[list[float], float] | None:
         """The values from the start and their error, if following the likely states is enough."""
         if self.roots is not None:
             return None
         unit = min(1.0, self.product.reward_scale)
+        aim, allowed = unit * self._tolerance / 100, unit * max(self._tolerance, self._leeway)
         most = max(float(each.values.max()) for each in self.best_responses) + best_error
-        values, error = push_values(self.product, self.profile, most, unit * self._tolerance / 100)
-        return (values, error) if error <= unit * max(self._tolerance, self._leeway) else None
+        return values_from_start(self.product, self.profile, self._chains, most, aim, allowed)
 
     def worst_gaps(self) -> tuple[list[float], list[int]]:
         """Each player's largest gap over the roots, and the product states that have them."""
@@ -107,32 +112,19 @@ class Evaluation:
 
     def finish_chance(self, player: int) -> float:
         """The chance that the player's machine ever ends."""
-        view = self._views[player]
-        finished = np.broadcast_to(view.product.tasks.finished[:, player, None], view.product.shape)
-        return self._chance_of(view.product, view.profile, finished, lambda: view.chain)
+        view = self._chains[player]
+        finished = view.product.tasks.finished[:, player, None]
+        return self._chance_of(view, np.broadcast_to(finished, view.product.shape))
 
     def no_row_chance(self) -> float:
         """The chance that play ever goes on from a state for which the profile has no row."""
-        product, profile = self.product, self.profile
-        wanted = (profile.rows == NO_ROW) & ~product.ended
-        return self._chance_of(
-            product, profile, wanted, lambda: Solver(induce(product, profile, NOBODY))
-        )
+        return self._chance_of(self._whole, (self.profile.rows == NO_ROW) & ~self.product.ended)
 
-    def _chance_of(
-        self, product: Product, profile: Profile, wanted: Bools, make_chain: Callable[[], Solver]
-    ) -> float:
+    def _chance_of(self, view: Viewpoint, wanted: Bools) -> float:
         if not wanted.any():
             return 0.0
-        chance, undecided = push_chance(product, profile, wanted)
-        if undecided > _CHANCE_TOLERANCE:
-            chain = make_chain()
-            nodes = chain.process.nodes
-            try:
-                chances = chain.chance_of(wanted.ravel()[nodes])
-                chance = product.at_start(product.spread(nodes, chances))
-            except StalledError:
-                self.a_chance_is_a_lower_bound = True
+        chance, undecided = chance_from_start(view, wanted)
+        self.chance_error = max(self.chance_error, undecided)
         # Past these digits there is only rounding, which would make certainty read 0.999...
         return round(chance, 12)
 

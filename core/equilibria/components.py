@@ -19,6 +19,10 @@ class Components(NamedTuple):
     members: Ints
     first: Longs
 
+    @property
+    def largest(self) -> int:
+        return int(np.diff(self.first).max())
+
 
 def components_of(first_edge: Longs, target: Ints) -> Components:
     """The edges of node n lead to `target[first_edge[n]:first_edge[n + 1]]`."""

@@ -1,7 +1,6 @@
-"""A profile's values from the start, found by following only where play is likely to go.
+"""Follow a profile from the start, only where play is likely to go.
 
-Discounted probability is pushed forward, and each step's rewards are added up as it passes. What
-is left unpushed can earn no more than a best response does, which bounds the error. A
+Discounted probability is pushed forward, and each step's rewards are added up as it passes. A
 trained policy keeps nearly all its probability on a few states, so the rest are never seen.
 """
 
@@ -18,6 +17,14 @@ from kibitz.core.games.memory import Tasks
 from kibitz.core.games.model import Dynamics
 
 _NOTHING_LEFT = 1e-15
+_SPREAD_OUT = 0.01  # With more than this left after a first try, play does not keep to few states.
+_FIRST_TRY = 0.125  # of the budget
+
+
+class _Effort(NamedTuple):
+    budget: int  # outcomes to follow: a small share of what solving costs
+    aim: float  # what may be left
+    allowed: float  # what may be left after the first try
 
 
 class _Flow(NamedTuple):
@@ -28,48 +35,31 @@ class _Flow(NamedTuple):
     stops: Bools  # [product state]: what gets there goes no further
 
 
-class _Pushed(NamedTuple):
-    earned: list[float]
+class Pushed(NamedTuple):
+    earned: list[float]  # [player]
     stopped: float
-    left: float
+    left: Floats  # [memory, state]
+    rounding: float  # the most probability that it may have lost
+
+    @property
+    def unaccounted(self) -> float:
+        return float(self.left.sum()) + self.rounding
 
 
-def push_values(
-    product: Product, profile: Profile, most_value: float, aim: float
-) -> tuple[list[float], float]:
-    """Each player's value, and a bound on the error that is near `aim` if the budget allowed.
-
-    No player may earn more than `most_value` from any state.
-    """
-    least_reward = product.tasks.reward.min() + product.dynamics.payoffs.min()
-    size = max(most_value, -float(least_reward) / (1 - product.gamma))
-    enough = max(aim / (size or 1.0), _NOTHING_LEFT)
-    earned, _, left = _follow(product, profile, product.gamma, product.ended, enough)
-    return earned, (left + _budget(product) * sys.float_info.epsilon) * size
-
-
-def push_chance(product: Product, profile: Profile, wanted: Bools) -> tuple[float, float]:
-    """The chance that was followed to a `wanted` [memory, state], and the chance still in play."""
-    _, stopped, left = _follow(product, profile, 1.0, wanted, _NOTHING_LEFT)
-    return stopped, left
-
-
-def _budget(product: Product) -> int:
-    """The outcomes to follow before giving up: a small share of what solving costs."""
-    return product.outcomes // 4
-
-
-def _follow(
-    product: Product, profile: Profile, gamma: float, stops: Bools, enough: float
-) -> _Pushed:
+def push(
+    product: Product, profile: Profile, gamma: float, stops: Bools, aim: float, allowed: float
+) -> Pushed:
+    """Push from the start until `aim` is left or, where that is dear, `allowed`; or give up."""
     dynamics, size, starts = product.dynamics, profile.rows.size, product.dynamics.start_states
     earned, listed = np.zeros(len(product.players)), np.empty(size, np.int32)
     flow = _Flow(np.zeros(size), np.zeros(size, bool), listed, earned, stops.flatten())
     flow.left[starts], flow.is_listed[starts] = dynamics.start_probabilities, True
     listed[: len(starts)] = starts
-    mix, budget = JointPlay.empty(dynamics), _budget(product)
-    stopped, left = _push(dynamics, product.tasks, gamma, profile, enough, budget, mix, flow)
-    return _Pushed(earned.tolist(), stopped, left)
+    effort = _Effort(product.outcomes // 4, max(aim, _NOTHING_LEFT), allowed)
+    mix = JointPlay.empty(dynamics)
+    stopped, sums = _push(dynamics, product.tasks, gamma, profile, effort, mix, flow)
+    left = flow.left.reshape(product.shape)
+    return Pushed(earned.tolist(), stopped, left, sums * sys.float_info.epsilon)
 
 
 @hot_kernel
@@ -78,15 +68,16 @@ def _push(
     tasks: Tasks,
     gamma: float,
     profile: Profile,
-    enough: float,
-    budget: int,
+    effort: _Effort,
     mix: JointPlay,
     flow: _Flow,
 ) -> tuple[float, float]:
-    """Push until `enough` is left or the budget is spent. Gives what stopped, and what is left."""
-    stopped = 0.0
+    """Gives what stopped, and the total size of the sums that were rounded."""
+    stopped, sums, budget = 0.0, 0.0, effort.budget
     states, count, left = len(dynamics.terminal), len(dynamics.start_states), 1.0
-    while left > enough and budget > 0:
+    while left > effort.aim and budget > 0:
+        if budget < (1 - _FIRST_TRY) * effort.budget and not effort.allowed < left < _SPREAD_OUT:
+            break
         least, position = left / count / 8, 0
         while position < count and budget > 0:
             here, position, budget = flow.listed[position], position + 1, budget - 1
@@ -95,7 +86,7 @@ def _push(
                 continue
             flow.left[here] = 0.0
             memory, state = divmod(here, states)
-            stopped += amount * flow.stops[here]
+            stopped, sums = stopped + amount * flow.stops[here], sums + flow.stops[here]
             if flow.stops[here] or tasks.over[memory]:
                 continue
             row, outcomes = profile.rows[memory, state], dynamics.first_outcome[state]
@@ -110,8 +101,10 @@ def _push(
                             tasks.reward[memory, letter, player] + dynamics.payoffs[payoff, player]
                         )
                         flow.earned[player] += share * paid
+                        sums += paid != 0
                     there = tasks.successor[memory, letter] * states + dynamics.successor[outcome]
                     flow.left[there] += gamma * share
+                    sums += 4 * flow.left[there]
                     if not flow.is_listed[there]:
                         flow.is_listed[there], flow.listed[count] = True, there
                         count += 1
@@ -119,4 +112,4 @@ def _push(
         left = 0.0
         for position in range(count):
             left += flow.left[flow.listed[position]]
-    return stopped, left
+    return stopped, sums

@@ -20,11 +20,6 @@ from kibitz.core.errors import InputError
 TOLERANCE = 1e-10
 _OUTSIDE = -1
 _SMALLEST_CHANGE_IN_A_CHANCE = 1e-14
-_MOST_FACTORISED_FOR_A_CHANCE = 3_000  # nodes; on a large grid, factorising takes minutes
-
-
-class StalledError(Exception):
-    """Sweeps do not settle a chance, and it is not worth factorising for."""
 
 
 class Solution(NamedTuple):
@@ -36,7 +31,7 @@ class Solution(NamedTuple):
 class Solver:
     def __init__(self, process: Process) -> None:
         self.process = process
-        self._components = components_of(process.first_move[:: process.choices], process.target)
+        self.components = components_of(process.first_move[:: process.choices], process.target)
 
     def discounted(self, reward: Floats, gamma: float, tolerance: float = TOLERANCE) -> Solution:
         """`reward` is [node * choices]. The tolerance shrinks with rewards that are all below 1."""
@@ -59,7 +54,7 @@ class Solver:
         return values.clip(0, 1)
 
     def _solve(self, reward: Floats, gamma: float, stops: Bools, enough: float) -> Solution:
-        process, components = self.process, self._components
+        process, components = self.process, self.components
         nodes, moves = len(process.nodes), len(process.target)
         values, best = np.zeros(nodes), np.zeros(nodes, np.int32)
         if not reward.any():
@@ -80,8 +75,6 @@ class Solver:
             change, first = max(change, moved), first[solved:]
             if len(first) > 1:
                 members, first = components.members[first[0] : first[1]], first[1:]
-                if gamma == 1 and len(members) > _MOST_FACTORISED_FOR_A_CHANCE:
-                    raise StalledError
                 change = max(change, _rescue(work, members, enough, values, best))
         return Solution(values, best, change)
 

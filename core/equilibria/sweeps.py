@@ -46,7 +46,7 @@ def settle(equations: Equations, enough: float, values: Floats, best: Ints) -> f
         steps += 1
         if equations.choices == 1 or steps > _PLAIN_SWEEPS:
             aim = floor if equations.choices == 1 else max(floor, change / 1000)
-            steps += _evaluate(equations, aim, values, best)
+            steps += evaluate(equations, aim, _STEPS_IN_A_ROUND, values, best)
     return STALLED
 
 
@@ -71,18 +71,18 @@ def sweep(equations: Equations, values: Floats, best: Ints, choose: bool, back: 
 
 
 @kernel
-def _evaluate(equations: Equations, enough: float, values: Floats, best: Ints) -> int:
+def evaluate(equations: Equations, enough: float, most: int, values: Floats, best: Ints) -> int:
     """Solve the linear equations of the choices `best`, by sweeps with Anderson acceleration.
 
     It keeps the last few differences between residuals, made orthonormal, each with the
-    difference between values that goes with it. Gives the steps that it took.
+    difference between values that goes with it. Gives the steps that it took, `most` at most.
     """
     size = len(values)
     scratch = np.empty((2 * _WINDOW + 3, size), np.float64)
     residuals, shifts = scratch[:_WINDOW], scratch[_WINDOW:]
     residual, last_residual, last_values = scratch[-1], scratch[-2], scratch[-3]
     kept = 0
-    for step in range(_STEPS_IN_A_ROUND):
+    for step in range(most):
         for node in range(size):
             residual[node] = values[node]
         sweep(equations, values, best, False, False)
@@ -99,7 +99,7 @@ def _evaluate(equations: Equations, enough: float, values: Floats, best: Ints) -
             kept = kept + 1 if independent else 0
         for index in range(min(kept, _WINDOW)):
             _subtract(values, _dot(residual, residuals[index]), shifts[index])
-    return _STEPS_IN_A_ROUND
+    return most
 
 
 @hot_kernel

@@ -9,11 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from kibitz.core.arrays import Bools, Ints
+from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.equilibria.induced import NOBODY, induce
 from kibitz.core.equilibria.product import Product, Profile
 from kibitz.core.equilibria.solver import Solver
 from kibitz.core.games.memory import Tasks
+from kibitz.core.limits import PRODUCT_MOVES
 
 _MOST_SPLITS = 30  # A long counter needs one for each count, and gains nothing by them.
 
@@ -44,6 +45,17 @@ class Viewpoint:
     def chain(self) -> Solver:
         return self.facing(NOBODY)
 
+    @property
+    def has_chain(self) -> bool:
+        return "chain" in vars(self)
+
+    def gather(self, amounts: Floats) -> Floats:
+        """[node of the chain]: the sum of `amounts` [memory, state] of the whole product."""
+        lumped = np.zeros(self.product.shape)
+        for memory, lump in enumerate(self.lump):
+            lumped[lump] += amounts[memory]
+        return lumped.ravel()[self.chain.process.nodes]
+
     def facing(self, player: int) -> Solver:
         return Solver(induce(self.product, self.profile, player, self.roots))
 
@@ -65,6 +77,13 @@ def viewpoints(product: Product, profile: Profile, roots: Ints | None) -> list[V
             shared[key] = Viewpoint(product, profile, roots, lump, halts)
         found.append(shared[key])
     return found
+
+
+def fewest_chains(views: list[Viewpoint], whole: Viewpoint) -> list[Viewpoint]:
+    """[player]: a view to follow play in. One serves all, unless their own are smaller in all."""
+    own = sum(view.product.outcomes for view in set(views))
+    shared = whole.product.outcomes <= min(own, PRODUCT_MOVES.value) and len(set(views)) > 1
+    return [whole] * len(views) if shared else views
 
 
 def _refine(lump: Ints, tasks: Tasks, halts: Bools) -> Ints:

@@ -7,6 +7,7 @@ from pydantic import PrivateAttr
 
 from kibitz.core.equilibria.attainable import impossible_propositions
 from kibitz.core.equilibria.certificate import Evaluation, Gap
+from kibitz.core.equilibria.following import CHANCE_TOLERANCE
 from kibitz.core.equilibria.product import join
 from kibitz.core.equilibria.solver import TOLERANCE
 from kibitz.core.games.model import GameModel
@@ -66,6 +67,7 @@ def certificate_of(model: GameModel, evaluation: Evaluation) -> Certified:
         for index, player in enumerate(players)
     ]
     no_row = evaluation.no_row_chance()
+    at_most = [each + evaluation.chance_error for each in finishing if each is not None]
     return Certified(
         values=dict(zip(names, gap.values, strict=True)),
         nash_gap=gap.nash_gap,
@@ -77,7 +79,7 @@ def certificate_of(model: GameModel, evaluation: Evaluation) -> Certified:
         error_bound=gap.error,
         warnings=[
             *_about_the_game(model),
-            *about_play(finishing, no_row if len(evaluation.profile.play) else 0.0),
+            *about_play(at_most, no_row if len(evaluation.profile.play) else 0.0),
             *_about_precision(gap),
             *_about_chances(evaluation),
         ],
@@ -124,9 +126,10 @@ def _about_precision(gap: Gap) -> Iterator[Notice]:
 
 
 def _about_chances(evaluation: Evaluation) -> Iterator[Notice]:
-    if evaluation.a_chance_is_a_lower_bound:
+    if evaluation.chance_error > CHANCE_TOLERANCE:
         message = (
             "Play lingers in loops that it hardly ever leaves, so the chances of finishing and of "
-            "meeting no row are only lower bounds. Values and gaps are exact."
+            f"meeting no row may be up to {evaluation.chance_error:.2g} too low. Values and gaps "
+            "are exact."
         )
         yield Notice(code="chances_are_lower_bounds", message=message)

@@ -18,7 +18,7 @@ from kibitz.core.inference.contradictions import ContradictionError
 from kibitz.core.learners.stochq_rm import StochQRM
 from kibitz.core.schema import Notice
 from kibitz.core.work.algorithms import METHODS
-from kibitz.core.work.certificate import certify
+from kibitz.core.work.certificate import Certified, certify
 from kibitz.core.work.context import Context, Progress, versions
 from kibitz.core.work.run_curve import best_point, marks_for, nash_regret, next_point
 from kibitz.core.work.run_report import lemma_episode_length, player_warnings, report_player
@@ -84,6 +84,7 @@ class _Run:
         self.learner = build_learner(request, self.arena, self.advisors, saved.get("learner"))
         self.curve = [CurvePoint.model_validate(point) for point in saved.get("curve", [])]
         self.returns_at_last_point = saved.get("returns", np.zeros(len(self.names)))
+        self.certificate: Certified | None = None  # made for the point at the last episode
         if saved and not isinstance(self.arena, GameModel):
             self.estimator.restore(saved["estimator"])
 
@@ -136,6 +137,9 @@ class _Run:
         policy = self.learner.policy()
         if isinstance(self.arena, GameModel):
             with suppress(LimitError):
+                if self.played == self.request.episodes:
+                    self.certificate = certify(self.arena, policy)
+                    return self.certificate.model_dump(include={"values", "nash_gap"})
                 gap = measure_gap(self.arena, policy, _CURVE_TOLERANCE)
                 values = dict(zip(self.names, gap.values, strict=True))
                 return {"values": values, "nash_gap": gap.nash_gap}
@@ -146,7 +150,7 @@ class _Run:
         cause = "an environment comes with no model"
         if isinstance(self.arena, GameModel):
             try:
-                return dict(certify(self.arena, policy))
+                return dict(self.certificate or certify(self.arena, policy))
             except LimitError as error:
                 cause = f"with the policy's memory, {error}"
         return self.estimator.for_the_result(policy, cause)
@@ -187,7 +191,7 @@ class _Run:
             players[name] = report_player(self.arena, index, machines[index], student, advisor)
             warnings += player_warnings(name, players[name], student)
         lemma = lemma_episode_length(self.arena, list(players.values())) if learns else None
-        # The last point is of the same policy, measured less closely.
+        # The last point is of the same policy, and may have been measured less closely.
         final = {field: judged.get(field) for field in ("values", "nash_gap", "estimate")}
         curve = [*self.curve[:-1], *(last.model_copy(update=final) for last in self.curve[-1:])]
         result = RunResult(

@@ -6,16 +6,15 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import splu
 
-from kibitz.core.equilibria import factorising
-from kibitz.core.equilibria.certificate import measure_gap
+from kibitz.core.equilibria import factorising, following
+from kibitz.core.equilibria.certificate import Evaluation, measure_gap
 from kibitz.core.equilibria.components import components_of
 from kibitz.core.equilibria.product import join
-from kibitz.core.equilibria.pushing import push_values
 from kibitz.core.errors import InputError, LimitError
 from kibitz.core.games.files import load_game
 from kibitz.core.games.policy import Policy
 from kibitz.core.work.analysis import AnalysisRequest, analyse
-from kibitz.core.work.certificate import certify
+from kibitz.core.work.certificate import certificate_of, certify
 from tests.analysis.dense import Dense, random_game, random_policy, repeated_game, table_game
 
 SHAPES = [(3,), (2, 3), (1, 2), (2, 2, 3)]
@@ -55,8 +54,12 @@ def test_uniform_play_has_the_values_of_a_separate_implementation(name, values, 
     assert result.warnings == []
 
 
+@pytest.mark.parametrize("as_if_large", [False, True])
 @pytest.mark.parametrize("seed", range(40))
-def test_the_certificate_agrees_with_dense_linear_algebra(seed):
+def test_the_certificate_agrees_with_dense_linear_algebra(seed, as_if_large, monkeypatch):
+    if as_if_large:
+        monkeypatch.setattr(following, "_MOST_SOLVED_OUTRIGHT", 0)
+    chance_error = 1e-6 if as_if_large else 1e-8
     gamma = (0.0, 0.5, 0.95, 0.999, 0.999)[seed % 5]
     game = random_game(seed, SHAPES[seed % 4], gamma=gamma, ends=seed % 3 == 0)
     policy = random_policy(seed, game)
@@ -68,12 +71,12 @@ def test_the_certificate_agrees_with_dense_linear_algebra(seed):
         if index in dense.owners:
             ended = [node[1 + dense.owners.index(index)] == "end" for node in dense.nodes]
             assert result.finish_probabilities[name] == pytest.approx(
-                dense.chance_of(ended), abs=1e-8
+                dense.chance_of(ended), abs=chance_error
             )
         else:
             assert result.finish_probabilities[name] is None
     no_row = dense.chance_of(dense.going_on & ~dense.has_row)
-    assert result.no_row_probability == pytest.approx(no_row, abs=1e-8)
+    assert result.no_row_probability == pytest.approx(no_row, abs=chance_error)
     assert result.nash_gap == pytest.approx(dense.nash_gap(), abs=1e-8)
     assert result.error_bound <= 1e-8
 
@@ -97,12 +100,12 @@ def test_a_loose_tolerance_is_kept_and_its_bound_is_true(seed, tolerance):
     assert abs(gap.nash_gap - Dense(game).nash_gap()) <= gap.error <= tolerance
 
 
-@pytest.mark.parametrize("tolerance", [1e-3, 1e-6])
+@pytest.mark.parametrize("tolerance", [1e-1, 1e-4])
 def test_values_that_skip_unlikely_states_keep_their_bound(tolerance):
     model = load_game("factory").compile()
     policy = analyse(AnalysisRequest(game="factory", method="nash-value-iteration")).policy
     policy = replace(policy, play=(1 - 1e-7) * policy.play + 1e-7 / 4)
-    values, error = push_values(*join(model, policy), 1.0, tolerance / 2)
+    values, _, error = measure_gap(model, policy, tolerance)
     exact = list(analyse(AnalysisRequest(game="factory"), policy=policy).values.values())
     assert 0 < np.abs(np.subtract(values, exact)).max() <= error <= tolerance
     result = certify(model, policy)
@@ -149,15 +152,39 @@ def test_values_that_would_overflow_are_refused():
         certified(repeated_game([[1e300, 0]], gamma=1 - 1e-12))
 
 
-def test_the_chance_of_finishing_in_a_gamblers_ruin():
+def gamblers_ruin(length, start):
     rows = [
-        row(f"s{at}", f"s{at + step}", 0.5, label=["p"] * (at + step == 200))
-        for at in range(1, 200)
+        row(f"s{at}", f"s{at + step}", 0.5, label=["p"] * (at + step == length))
+        for at in range(1, length)
         for step in (-1, 1)
     ]
     player = [ALONE[0] | {"machine": ending_on("p")}]
-    result = certified(table_game(player, rows, {"s30": 1}, terminal=["s0", "s200"]))
+    return table_game(player, rows, {f"s{start}": 1}, terminal=["s0", f"s{length}"])
+
+
+def test_the_chance_of_finishing_in_a_gamblers_ruin():
+    result = certified(gamblers_ruin(200, 30))
     assert result.finish_probabilities["p0"] == pytest.approx(30 / 200, abs=1e-9)
+
+
+@pytest.mark.parametrize("length", [50, 4000])
+def test_a_chance_that_is_not_followed_to_the_end_says_how_far_off_it_may_be(length, monkeypatch):
+    monkeypatch.setattr(following, "_MOST_SOLVED_OUTRIGHT", 0)
+    model = load_game(gamblers_ruin(length, length // 4)).compile()
+    evaluation = Evaluation(*join(model, Policy().table(model)))
+    chance = evaluation.finish_chance(0)
+    assert chance - 1e-9 <= (length // 4) / length <= chance + evaluation.chance_error + 1e-9
+    assert (evaluation.chance_error <= 1e-6) == (length == 50)
+    codes = [notice.code for notice in certificate_of(model, evaluation).warnings]
+    assert ("chances_are_lower_bounds" in codes) == (length != 50)
+
+
+def test_a_sure_finish_is_seen_however_long_it_takes(monkeypatch):
+    monkeypatch.setattr(following, "_MOST_SOLVED_OUTRIGHT", 0)
+    rows = [row("a", "b"), row("b", "a"), row("a", "out", 1e-20, label=["p"])]
+    player = [ALONE[0] | {"machine": ending_on("p")}]
+    result = certified(table_game(player, rows, {"a": 1}, terminal=["out"]))
+    assert (result.finish_probabilities, result.warnings) == ({"p0": 1}, [])
 
 
 def test_the_chance_of_finishing_counts_ways_out_that_are_very_rare():
