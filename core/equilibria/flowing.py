@@ -39,7 +39,7 @@ class _Room(NamedTuple):
 def flow_on(
     chain: Process, components: Components, gamma: float, stops: Bools, left: Floats, aim: float
 ) -> Floats:
-    """[node]: the discounted visits of `left`, which keeps what stopped, and about `aim` besides."""
+    """[node]: the discounted visits of `left`, which keeps what stopped and about `aim` more."""
     nodes, moves = len(chain.nodes), len(chain.target)
     terms = np.empty(moves, np.uint32), np.empty(moves)
     equations = Equations(1, np.zeros(nodes + 2, np.uint32), *terms, np.empty(nodes))

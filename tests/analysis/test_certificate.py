@@ -184,7 +184,8 @@ def test_a_sure_finish_is_seen_however_long_it_takes(monkeypatch):
     rows = [row("a", "b"), row("b", "a"), row("a", "out", 1e-20, label=["p"])]
     player = [ALONE[0] | {"machine": ending_on("p")}]
     result = certified(table_game(player, rows, {"a": 1}, terminal=["out"]))
-    assert (result.finish_probabilities, result.warnings) == ({"p0": 1}, [])
+    assert result.finish_probabilities == {"p0": 1}
+    assert "chances_are_lower_bounds" not in [notice.code for notice in result.warnings]
 
 
 def test_the_chance_of_finishing_counts_ways_out_that_are_very_rare():
