@@ -32,10 +32,8 @@ def values_from_start(
     """
     least_reward = product.tasks.reward.min() + product.dynamics.payoffs.min()
     size = max(most_value, -float(least_reward) / (1 - product.gamma))
-    enough = allowed / (size or 1.0)
-    pushed = push(
-        product, profile, product.gamma, product.ended, enough * aim / allowed, enough / 2
-    )
+    hoped, enough = aim / (size or 1.0), allowed / (size or 1.0)
+    pushed = push(product, profile, product.gamma, product.ended, hoped, enough / 2)
     if pushed.unaccounted * size <= allowed:
         return pushed.earned, pushed.unaccounted * size
     if all(view.chain.components.largest <= _MOST_SOLVED_OUTRIGHT for view in views):
