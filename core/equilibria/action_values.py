@@ -3,7 +3,7 @@
 import numpy as np
 
 from kibitz.core.arrays import Floats, Ints, Longs
-from kibitz.core.compiled import hot_kernel, kernel
+from kibitz.core.compiled import hot_kernel, inlined_kernel, kernel
 from kibitz.core.equilibria.induced import JointPlay, list_joint_actions, stride_of
 from kibitz.core.equilibria.product import Product, Profile
 from kibitz.core.games.memory import Tasks
@@ -40,14 +40,30 @@ def write_stage(
             first, last = first_outcome[state, joint], first_outcome[state, joint + 1]
             # Unsigned, so that no index is tested for being negative.
             for outcome in range(np.uint32(first), np.uint32(last)):
-                letter = np.uint32(dynamics.letter[outcome])
-                after = np.uint32(tasks.successor[memory, letter])
-                total += dynamics.probability[outcome] * (
-                    tasks.reward[memory, letter, player]
-                    + dynamics.payoffs[np.uint32(dynamics.payoff[outcome]), player]
-                    + gamma * values[after, np.uint32(dynamics.successor[outcome]), player]
-                )
+                worth = worth_of(dynamics, tasks, gamma, values, memory, outcome, player)
+                total += dynamics.probability[outcome] * worth
             payoffs[player, joint] = total
+
+
+@inlined_kernel
+def worth_of(
+    dynamics: Dynamics,
+    tasks: Tasks,
+    gamma: float,
+    values: Floats,
+    memory: int,
+    outcome: int,
+    player: int,
+) -> float:
+    """What an outcome pays, and the discounted value of where it leads."""
+    letter = np.uint32(dynamics.letter[outcome])
+    after = np.uint32(tasks.successor[np.uint32(memory), letter])
+    worth: float = (
+        tasks.reward[np.uint32(memory), letter, player]
+        + dynamics.payoffs[np.uint32(dynamics.payoff[outcome]), player]
+        + gamma * values[after, np.uint32(dynamics.successor[outcome]), player]
+    )
+    return worth
 
 
 @kernel

@@ -27,6 +27,7 @@ from kibitz.core.learners.planner.schedule import Schedule
 from kibitz.core.learners.planner.tours import Tours
 
 _STEPS_OF_ROOM = 2**14
+_DEAR_NODES = 30_000  # A plan of more than this many waits until the machines have settled.
 
 
 def _machines(beliefs: Beliefs) -> list[RewardMachine]:
@@ -100,8 +101,14 @@ class PlanningAgent(Agent):
 
     def _replan(self, played: int) -> None:
         experience, schedule = self._experience, self._schedule
-        whole = played >= schedule.next_whole_plan
-        remoteness = self._planner.replan(experience, self._product(), whole)
+        nodes = len(self.memory.over) * len(experience.tries)
+        if self._planner.is_lost and nodes > _DEAR_NODES and schedule.is_unsettled(played):
+            remoteness = np.zeros(experience.tries.shape)
+        else:
+            whole = self._planner.is_lost or played >= schedule.next_whole_plan
+            remoteness = self._planner.replan(experience, self._product(), whole)
+            if whole:
+                schedule.note_whole_plan(played)
         self._needs = needs_of(experience, remoteness)
         tries = experience.tries
         schedule.note_plan(played, int(np.count_nonzero(tries)), int(tries.sum()))

@@ -4,8 +4,9 @@ import numpy as np
 
 from kibitz.core.equilibria.certificate import Evaluation
 from kibitz.core.equilibria.product import Product, Profile
+from kibitz.core.learners.planner.guesses import Outlook
 from kibitz.core.learners.planner.logit_path import MOST_UNKNOWNS, logit_equilibrium
-from kibitz.core.learners.planner.plan import Outlook, Plan, improve
+from kibitz.core.learners.planner.plan import Plan, improve
 
 _MOST_ROUNDS = 100
 _NODES_IN_ALL_ROUNDS = 20_000

@@ -16,7 +16,7 @@ from kibitz.core.equilibria.product import Product
 from kibitz.core.games.memory import Tasks
 from kibitz.core.games.model import Dynamics
 from kibitz.core.learners.planner.experience import Experience
-from kibitz.core.learners.planner.plan import Outlook, write_guessed_stage
+from kibitz.core.learners.planner.guesses import Outlook, Stage, write_guessed_stage
 
 _LARGEST_LOSS = 2.0  # counted for one step, since a large one often just means ground is unknown
 _RARITY = 0.5  # the remoteness of an outcome that is e times rarer than the usual one
@@ -42,7 +42,8 @@ def neighbourhood(product: Product, outlook: Outlook, values: Floats, size: int)
     joints = dynamics.first_outcome.shape[1] - 1
     found = Neighbourhood(np.zeros((memories, slots), bool), np.full((slots, joints), np.inf))
     best = np.where(product.ended, -np.inf, np.inf)
-    reach = _search(dynamics, product.tasks, outlook, values, unit, size, best, found)
+    stage = Stage.of(dynamics)
+    reach = _search(dynamics, product.tasks, outlook, values, unit, size, best, stage, found)
     np.minimum(found.remoteness, reach + 2 * _LARGEST_LOSS, out=found.remoteness)
     return found
 
@@ -80,11 +81,12 @@ def _search(
     unit: Floats,
     size: int,
     best: Floats,
+    stage: Stage,
     found: Neighbourhood,
 ) -> float:
     """Dijkstra's search from the start. Gives the remoteness of the last node that it took."""
     slots, joints = found.remoteness.shape
-    payoffs, losses = np.empty((len(unit), joints), np.float64), np.empty(joints, np.float64)
+    losses = np.empty(joints, np.float64)
     heap = [(0.0, 0, np.int64(slot)) for slot in dynamics.start_states]
     taken, here = 0, 0.0
     while heap and taken < size:
@@ -94,8 +96,8 @@ def _search(
             continue
         found.nodes[memory, slot], taken = True, taken + 1
         ranges = dynamics.first_outcome[slot]
-        write_guessed_stage(dynamics, tasks, outlook, values, int(node), payoffs)
-        _write_losses(ranges, payoffs, values[memory, slot], unit, losses)
+        write_guessed_stage(dynamics, tasks, outlook, values, memory, slot, stage)
+        _write_losses(ranges, stage.payoffs, values[memory, slot], unit, losses)
         for joint in range(joints):
             there = here + losses[joint]
             found.remoteness[slot, joint] = min(found.remoteness[slot, joint], there)

@@ -8,8 +8,9 @@ from kibitz.core.arrays import Bools, Floats, Ints
 from kibitz.core.equilibria.product import Product
 from kibitz.core.learners.planner.cycles import out_of_cycle
 from kibitz.core.learners.planner.experience import Experience
+from kibitz.core.learners.planner.guesses import Outlook
 from kibitz.core.learners.planner.needs import neighbourhood
-from kibitz.core.learners.planner.plan import Outlook, Plan, improve
+from kibitz.core.learners.planner.plan import Plan, improve
 
 _WHOLE_PRECISION, _NEAR_PRECISION, _EXPLORING_SWEEPS = 0.5, 0.1, 20
 _FINAL_PRECISIONS = (1e-2, 1e-4, 1e-7)
@@ -33,6 +34,11 @@ class Planner:
         self._tries = np.zeros(0, np.int64)  # [slot], at the last plan
         self._near = np.zeros((memories, 0), bool)  # [memory, slot]; empty if it is not known
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether only a plan of the whole product can tell where good play is."""
+        return not self._near.size
+
     def carry_over(self, source: Ints, equivalent: Bools) -> None:
         """Move to new memories, each keeping the plan of its `source` if they are equivalent."""
         plan = Plan._make(np.zeros((len(source), *old.shape[1:]), old.dtype) for old in self.plan)
@@ -47,7 +53,7 @@ class Planner:
         plan.fresh[:, np.flatnonzero(tries[: len(self._tries)] != self._tries)] = False
         outlook = Outlook.of(product, experience.common_interest, hopeful=True)
         within, precision = self._within(product), _NEAR_PRECISION
-        if whole or not self._near.size:
+        if whole:
             within, precision = ~product.ended, _WHOLE_PRECISION
         improve(plan, product, outlook, within, precision, _EXPLORING_SWEEPS)
         self._near, remoteness = neighbourhood(
@@ -62,7 +68,7 @@ class Planner:
         outlook = Outlook.of(product, experience.common_interest, hopeful=False)
         # Hopeful values would live on in loops, and lure play to where nothing is known.
         misleading = outlook.common_interest > 0 and experience.untried_share > _HARDLY_ANY
-        if misleading or not self._near.size:
+        if misleading or self.is_lost:
             plan.values[:], plan.fresh[:] = 0.0, False
             improve(plan, product, outlook, ~product.ended, _WHOLE_PRECISION, _EXPLORING_SWEEPS)
             within = neighbourhood(product, outlook, plan.values, _near_size(experience)).nodes

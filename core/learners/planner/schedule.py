@@ -9,6 +9,8 @@ from kibitz.core.arrays import Bools, Floats
 _SHORTEST_INTERVAL = 3
 _QUICK_PACE, _SLOW_PACE = 0.07, 0.25  # intervals, as shares of the episodes so far
 _NOVEL = 0.1  # the share of steps on untried pairs that calls for the quick pace
+_BETWEEN_WHOLE_PLANS = 5  # times as many episodes
+_SETTLING = 0.2  # of the episodes before a change
 _REHEARSALS = 0.06
 _MOST_TOURS, _FEWEST_TOURS = 0.5, 0.06
 _SHORTEST_TRIAL, _TRIAL_OF_A_TRANSITION = 50, 4
@@ -31,8 +33,13 @@ class Schedule:
         interval = int(played * (_QUICK_PACE if self.novel else _SLOW_PACE))
         self.next_plan = played + max(_SHORTEST_INTERVAL, interval)
         self.tried, self.steps = tried, steps
-        if played >= self.next_whole_plan:
-            self.next_whole_plan = 3 * played
+
+    def note_whole_plan(self, played: int) -> None:
+        self.next_whole_plan = _BETWEEN_WHOLE_PLANS * played
+
+    def is_unsettled(self, played: int) -> bool:
+        """Whether the machines changed so lately that they are likely to change again."""
+        return played < (1 + _SETTLING) * (self.last_change or 0)
 
     def kinds(self, played: int, has_task: Bools, unpaid: Bools) -> Floats:
         """[kind]: its chance. Tours thin out once a task has paid and its machine stands.
