@@ -39,6 +39,7 @@ UNTUNED = {
         for interests in ("alone", "opposed", "mixed")
     },
 }
+SELF_STOPPED = ["factory", "pacman", "pursuit", "random table, alone", "random table, opposed"]
 
 
 class SettledError(Exception):
@@ -49,8 +50,22 @@ def settled_at(curve):
     """The first point from which the gap stays small, or None."""
     settled = None
     for point in curve:
-        settled = (settled or point) if point["nash_gap"] <= GOAL else None
+        settled = (settled or point) if is_small(point["nash_gap"]) else None
     return settled
+
+
+def is_small(gap):
+    """There is none while wrong machines make the product too large, or an estimate is withheld."""
+    return gap is not None and gap <= GOAL
+
+
+def stopped_at(curve):
+    """The point at which `stop_at_estimated_gap` would end the run, or None."""
+    return next((point for point in curve if is_small(point["estimated_gap"])), None)
+
+
+def waits_for_its_estimate(name, algorithm, advice):
+    return (algorithm, advice) == ARMS["none"] and name in SELF_STOPPED
 
 
 def request_for(name, algorithm, advice, seed, episodes, check_every):
@@ -72,6 +87,8 @@ def run(name, algorithm, advice, seed):
         for point in progress["curve"][len(curve) :]:
             curve.append({key: point[key] for key in ("episodes", "nash_gap", "estimated_gap")})
         settled = settled_at(curve)
+        if waits_for_its_estimate(name, algorithm, advice) and not stopped_at(curve):
+            return
         if settled and curve[-1]["episodes"] >= STAYS * settled["episodes"]:
             raise SettledError
 
@@ -98,11 +115,27 @@ def print_episodes(cells):
         print(f"| {name} | `{algorithm}` | {advice} | {episodes} | {seconds} | {len(curves)} |")
 
 
+def print_stops(cells):
+    print(
+        "\n| Game | Stopped | Episodes | Exact gap at most 0.02 | Largest |\n|---|--:|--:|--:|--:|"
+    )
+    for cell, curves in cells.items():
+        stops = list(filter(None, map(stopped_at, curves)))
+        if waits_for_its_estimate(*cell) and stops:
+            gaps = [point["nash_gap"] for point in stops]
+            print(
+                f"| {cell[0]} | {len(stops)} of {len(curves)} "
+                f"| {median(point['episodes'] for point in stops):,.0f} "
+                f"| {sum(map(is_small, gaps))} | {max(gaps):.3f} |"
+            )
+
+
 def print_trust(cells):
     print("\n| Estimate | Points | Exact gap at most the estimate | At most 0.02 | Largest |")
     print("|---|--:|--:|--:|--:|")
     points = [point for curves in cells.values() for curve in curves for point in curve]
-    pairs = [(p["estimated_gap"], p["nash_gap"]) for p in points if p["estimated_gap"] is not None]
+    pairs = [(point["estimated_gap"], point["nash_gap"]) for point in points]
+    pairs = [pair for pair in pairs if None not in pair]
     for low, high in ((-1, 0.01), (0.01, GOAL), (GOAL, 0.1), (0.1, inf)):
         if within := [pair for pair in pairs if low < pair[0] <= high]:
             covered = sum(exact <= estimate + 1e-6 for estimate, exact in within) / len(within)
@@ -134,6 +167,7 @@ def main():
                         print(json.dumps([key, curve]), file=file)
                 cells.setdefault(key[:3], []).append(curve)
     print_episodes(cells)
+    print_stops(cells)
     print_trust(cells)
     print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MB")
 

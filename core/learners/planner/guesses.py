@@ -91,9 +91,9 @@ def _guess(outlook: Outlook, player: int, actions: int, tried: int, stage: Stage
         guesses[action] = -np.inf
     total, worst, best = 0.0, np.inf, -np.inf
     for each in range(tried):
-        own, action = earned[each, player], np.uint32(own_action[player, np.uint32(joints[each])])
+        own, played = earned[each, player], np.uint32(own_action[player, np.uint32(joints[each])])
         total, worst, best = total + own, min(worst, own), max(best, own)
-        guesses[action] = max(guesses[action], own)
+        guesses[played] = max(guesses[played], own)
     if not tried:
         total = worst = best = outlook.stranded[player]
     mean, delayed = total / max(tried, 1), worst - (1 - outlook.gamma) * abs(worst)
