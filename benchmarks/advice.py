@@ -65,8 +65,8 @@ def row(cell: str, result: ScoreResult) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", nargs="+", choices=CELLS, default=list(CELLS))
-    parser.add_argument("--split", choices=["test", "tune", "retired"], default="test")
-    parser.add_argument("--every", type=int, default=1, help="2 takes one task of each family")
+    parser.add_argument("--split", choices=["test", "tune"], default="test")
+    parser.add_argument("--every", type=int, default=1, help="2 takes every second task")
     parser.add_argument("--budget", type=int, default=5)
     parser.add_argument("--temperature", type=float, default=0.0)
     parser.add_argument("--cache", type=Path)

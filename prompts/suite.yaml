@@ -1,10 +1,9 @@
 # Tasks in words, each with a reference DFA. The tasks and the references are model-labelled.
 #
 # An edge is [from, when, to]. Every reference starts in state 0 and accepts in `done`.
-# Each family has two tasks in each split:
-#   tune     the prompts were tuned on these
-#   retired  set aside before any tuning and measured once; their failures then shaped a revision
-#   test     set aside: nothing has been tuned on these
+# Each family has four tasks in each split:
+#   tune  the prompts were tuned on these
+#   test  set aside: nothing has been tuned on these
 
 worlds:
   factory: &factory
@@ -95,6 +94,88 @@ worlds:
     tone: the tone sounds
     feeder: the animal is at the feeder
     wheel: the animal is in the wheel
+  siege: &siege
+    ego_arms: ego is at its own armoury
+    ego_storms: ego is at rival's watchtower
+    ego_raids: ego is at rival's treasury
+    ego_drinks: ego is at the shared well
+    rival_arms: rival is at its own armoury
+    rival_storms: rival is at ego's watchtower
+    rival_raids: rival is at ego's treasury
+    rival_drinks: rival is at the shared well
+  orchard: &orchard
+    ego_shed: ego is at its ladder shed
+    ego_tree: ego is at its apple tree
+    ego_press: ego is at its cider press
+    ego_market: ego is at the market
+    rival_shed: rival is at its ladder shed
+    rival_tree: rival is at its apple tree
+    rival_press: rival is at its cider press
+    rival_market: rival is at the market
+  bureau: &bureau
+    a: the agent is in meeting room A
+    b: the agent is in meeting room B
+    c: the agent is in meeting room C
+    h: the agent picks up the handouts
+    j: the agent picks up the projector
+    m: the agent is at the manager's desk
+    t: the agent gets tea
+    x: the agent knocks over a plant
+  homestead: &homestead
+    a: got clay
+    b: got sand
+    c: got coal
+    d: used the kiln
+    e: got flax
+    f: used the spinning wheel
+    g: got beeswax
+    h: used the crafting table
+    i: got copper
+  kitchen: &kitchen
+    chop: chops the vegetables
+    fry: fries the vegetables
+    season: adds seasoning
+    plate: puts the food on a plate
+    serve: serves the dish
+    rinse: rinses the pan
+    burn: touches the hot burner
+  airfield: &airfield
+    p0: the drone is on the landing pad
+    p1: the drone is over the wind turbine
+    p2: the drone is over the substation
+    p3: the drone is over the motorway
+    p4: the drone records a thermal image
+    p5: the drone is at the relay mast
+    p6: the drone is inside a cloud
+  harbour: &harbour
+    buoy: the boat passes the buoy
+    pier: the boat is at the pier
+    fuel: the boat refuels
+    net: the boat casts its net
+    reef: the boat is over the reef
+    lane: the boat is in the shipping lane
+    island: the boat is at the island
+    horn: the boat sounds its horn
+  cell: &cell
+    e1: the arm picks a blank from the tray
+    e2: the arm is at the lathe
+    e3: the arm is at the inspection camera
+    e4: the arm drops a part in the output bin
+    e5: the safety gate is open
+    e6: the arm presses the reset button
+  glasshouse: &glasshouse
+    u: fills the can at the tap
+    v: waters the tomatoes
+    w: waters the peppers
+    q: opens the roof vent
+    z: tramples a seedling
+  arcade: &arcade
+    coin: collects a coin
+    spring: bounces on the spring
+    shield: picks up the shield
+    spikes: touches the spikes
+    switch: hits the switch
+    flag: reaches the flag
 
 tasks:
   - name: factory
@@ -111,7 +192,7 @@ tasks:
 
   - name: factory-large
     family: case studies
-    split: retired
+    split: tune
     propositions: *large
     task: >-
       Fetch a tool from your tool station, then calibrate it at the remote station, then collect a
@@ -143,7 +224,7 @@ tasks:
 
   - name: pursuit
     family: case studies
-    split: retired
+    split: tune
     propositions: *pursuit
     task: >-
       You are ego. Recharge at your own powerhouse, then be the first to dominate the other
@@ -212,7 +293,7 @@ tasks:
 
   - name: office-both
     family: office
-    split: retired
+    split: tune
     propositions: *office
     task: >-
       Take both the mail and a coffee to the office, and do not break a decoration.
@@ -230,7 +311,7 @@ tasks:
 
   - name: office-round
     family: office
-    split: retired
+    split: tune
     propositions: *office
     task: >-
       Walk a round through locations B, D, A and C, in that order, without breaking a decoration.
@@ -289,7 +370,7 @@ tasks:
 
   - name: craft-bridge
     family: crafting
-    split: retired
+    split: tune
     propositions: *craft
     task: >-
       Build a bridge. It takes iron and wood, gathered in either order, and is made in the
@@ -323,7 +404,7 @@ tasks:
 
   - name: craft-gold
     family: crafting
-    split: retired
+    split: tune
     propositions: *craft
     task: >-
       Get gold. That needs a bridge, which is made at the factory once you have both wood and
@@ -395,7 +476,7 @@ tasks:
 
   - name: uplink-after
     family: backwards
-    split: retired
+    split: tune
     propositions: *rover
     task: >-
       Send the data to the orbiter after you have photographed the site, having first climbed the
@@ -407,7 +488,7 @@ tasks:
 
   - name: medicine-first
     family: backwards
-    split: retired
+    split: tune
     propositions: *ward
     task: >-
       Finish at the nurse desk, but see the patient first, and prior to that collect the medicine
@@ -453,7 +534,7 @@ tasks:
 
   - name: two-presses
     family: counting
-    split: retired
+    split: tune
     propositions: *lab
     task: >-
       Once the tone has sounded, press the left lever twice, then go to the feeder.
@@ -465,7 +546,7 @@ tasks:
 
   - name: two-deliveries
     family: counting
-    split: retired
+    split: tune
     propositions: *depot
     task: >-
       Carry a box from the shelf to the truck. Do this twice.
@@ -530,7 +611,7 @@ tasks:
 
   - name: sand-and-shade
     family: avoidance
-    split: retired
+    split: tune
     propositions: *rover
     task: >-
       Stay out of both soft sand and shadow while you drive to the ridge and take a photograph
@@ -558,7 +639,7 @@ tasks:
 
   - name: wrong-colours
     family: avoidance
-    split: retired
+    split: tune
     propositions: *water
     task: >-
       Touch a blue ball and then a yellow one. Touching red or magenta loses the game.
@@ -597,7 +678,7 @@ tasks:
 
   - name: dragon-armed
     family: only after
-    split: retired
+    split: tune
     propositions: *dungeon
     task: >-
       Open the chest. You may fight the dragon only after picking up the sword: fighting it
@@ -610,7 +691,7 @@ tasks:
 
   - name: clean-hands
     family: only after
-    split: retired
+    split: tune
     propositions: *ward
     task: >-
       Wash your hands and then see the patient. After washing, you must not enter the isolation
@@ -680,7 +761,7 @@ tasks:
 
   - name: three-colours
     family: choices
-    split: retired
+    split: tune
     propositions: *water
     task: >-
       Touch a red, a blue and a cyan ball. The order does not matter.
@@ -707,7 +788,7 @@ tasks:
 
   - name: two-pairs
     family: choices
-    split: retired
+    split: tune
     propositions: *water
     task: >-
       Touch red and later green. Independently of that, touch blue and later cyan. Both pairs must
@@ -802,7 +883,7 @@ tasks:
 
   - name: just-charge
     family: irrelevant propositions
-    split: retired
+    split: tune
     propositions: *ward
     task: >-
       The ward has a pharmacy, a nurse desk and an isolation room, none of which matter tonight.
@@ -834,7 +915,7 @@ tasks:
 
   - name: there-and-back
     family: irrelevant propositions
-    split: retired
+    split: tune
     propositions: *office
     task: >-
       Go to C, then to A, then back to C. It makes no difference whether you pass the coffee or
@@ -865,7 +946,7 @@ tasks:
 
   - name: both-levers
     family: simultaneous
-    split: retired
+    split: tune
     propositions: *lab
     task: >-
       Hold both levers down at the same time, then go to the feeder.
@@ -875,7 +956,7 @@ tasks:
 
   - name: ridge-photo
     family: simultaneous
-    split: retired
+    split: tune
     propositions: *rover
     task: >-
       Take a photograph while on the ridge, then return to the lander.
@@ -927,7 +1008,7 @@ tasks:
 
   - name: patrol
     family: repetition
-    split: retired
+    split: tune
     propositions: *office
     task: >-
       Patrol A, B and C in that order, over and over. Each completed round is rewarded.
@@ -970,7 +1051,7 @@ tasks:
 
   - name: quick-response
     family: repetition
-    split: retired
+    split: tune
     propositions: *lab
     task: >-
       Press the left lever on the very next step after the tone sounds. If you miss it, wait for
@@ -1004,3 +1085,311 @@ tasks:
       - [0, key, 1]
       - [1, lava, 0]
       - [1, door, done]
+
+  - name: siege-tower
+    family: case studies
+    split: test
+    propositions: *siege
+    task: >-
+      You play ego. Arm yourself at your armoury, then storm the opponent's watchtower, then raid
+      its treasury. You lose if the opponent gets to your watchtower before you have stormed theirs.
+    edges:
+      - [0, rival_storms, lost]
+      - [0, ego_arms, 1]
+      - [1, rival_storms, lost]
+      - [1, ego_storms, 2]
+      - [2, ego_raids, done]
+
+  - name: orchard-cider
+    family: case studies
+    split: test
+    propositions: *orchard
+    task: >-
+      This is the task for rival. It takes a ladder from its shed, goes on to its tree to pick
+      apples, runs them through its press and finally brings the cider to the market.
+    edges:
+      - [0, rival_shed, 1]
+      - [1, rival_tree, 2]
+      - [2, rival_press, 3]
+      - [3, rival_market, done]
+
+  - name: bureau-tea
+    family: office
+    split: test
+    propositions: *bureau
+    task: >-
+      get tea, take it to the manager's desk, then go to room C. don't knock over any plants
+    edges:
+      - [0, x, lost]
+      - [0, t, 1]
+      - [1, x, lost]
+      - [1, m, 2]
+      - [2, x, lost]
+      - [2, c, done]
+
+  - name: bureau-talk
+    family: office
+    split: test
+    propositions: *bureau
+    task: >-
+      There's a talk in meeting room B, so the agent has to show up there with the projector and
+      the handouts (doesn't matter which it grabs first). Knocking over a plant fails the episode.
+    edges:
+      - [0, x, lost]
+      - [0, h & j, both]
+      - [0, h, h]
+      - [0, j, j]
+      - [h, x, lost]
+      - [h, j, both]
+      - [j, x, lost]
+      - [j, h, both]
+      - [both, x, lost]
+      - [both, b, done]
+
+  - name: homestead-glass
+    family: crafting
+    split: test
+    propositions: *homestead
+    task: >-
+      The goal is a pane of glass. Glass is fired in the kiln from sand and coal, and the agent
+      starts with neither.
+    edges:
+      - [0, b & c, both]
+      - [0, b, b]
+      - [0, c, c]
+      - [b, c, both]
+      - [c, b, both]
+      - [both, d, done]
+
+  - name: homestead-candle
+    family: crafting
+    split: test
+    propositions: *homestead
+    task: >-
+      Candle recipe: gather flax, spin it into a wick at the spinning wheel, and combine the wick
+      with beeswax at the crafting table. Beeswax can be picked up whenever, as long as you have it
+      before that last step.
+    edges:
+      - [0, e & g, e_g]
+      - [0, e, e]
+      - [0, g, g]
+      - [g, e, e_g]
+      - [e, f & g, ready]
+      - [e, f, e_f]
+      - [e, g, e_g]
+      - [e_g, f, ready]
+      - [e_f, g, ready]
+      - [ready, h, done]
+
+  - name: serve-at-last
+    family: backwards
+    split: test
+    propositions: *kitchen
+    task: >-
+      We want the dish served. Serving comes after plating, and plating comes after frying the
+      vegetables.
+    edges:
+      - [0, fry, 1]
+      - [1, plate, 2]
+      - [2, serve, done]
+
+  - name: pad-at-last
+    family: backwards
+    split: test
+    propositions: *airfield
+    task: >-
+      End the flight on the landing pad. Before landing, fly over the substation, and earlier still
+      call at the relay mast.
+    edges:
+      - [0, p5, 1]
+      - [1, p2, 2]
+      - [2, p0, done]
+
+  - name: coin-quota
+    family: counting
+    split: test
+    propositions: *arcade
+    task: >-
+      Hit the switch, then collect 4 coins, then flag.
+    edges:
+      - [0, switch, 1]
+      - [1, coin, 2]
+      - [2, coin, 3]
+      - [3, coin, 4]
+      - [4, coin, 5]
+      - [5, flag, done]
+
+  - name: three-cans
+    family: counting
+    split: test
+    propositions: *glasshouse
+    task: >-
+      The peppers need three canfuls, so fill the can at the tap and water them, three times in
+      all.
+    edges:
+      - [0, u, 1]
+      - [1, w, 2]
+      - [2, u, 3]
+      - [3, w, 4]
+      - [4, u, 5]
+      - [5, w, done]
+
+  - name: safe-passage
+    family: avoidance
+    split: test
+    propositions: *harbour
+    task: >-
+      The boat should round the buoy and then make for the island. The reef and the shipping lane
+      are both no-go areas for the entire trip.
+    edges:
+      - [0, reef | lane, lost]
+      - [0, buoy, 1]
+      - [1, reef | lane, lost]
+      - [1, island, done]
+
+  - name: no-motorway
+    family: avoidance
+    split: test
+    propositions: *airfield
+    task: >-
+      Never overfly the motorway. Waypoints, in order: substation, wind turbine, relay mast.
+    edges:
+      - [0, p3, lost]
+      - [0, p2, 1]
+      - [1, p3, lost]
+      - [1, p1, 2]
+      - [2, p3, lost]
+      - [2, p5, done]
+
+  - name: shielded-spikes
+    family: only after
+    split: test
+    propositions: *arcade
+    task: >-
+      All you have to do is reach the flag. Spikes kill you unless you've already picked up the
+      shield, after which they're harmless.
+    edges:
+      - [0, spikes, lost]
+      - [0, flag, done]
+      - [0, shield, 1]
+      - [1, flag, done]
+
+  - name: trailing-net
+    family: only after
+    split: test
+    propositions: *harbour
+    task: >-
+      Cast the net, then pass the buoy, then tie up at the pier. Crossing the reef is fine at
+      first, but once the net has been cast it counts as a failure.
+    edges:
+      - [0, net, 1]
+      - [1, reef, lost]
+      - [1, buoy, 2]
+      - [2, reef, lost]
+      - [2, pier, done]
+
+  - name: either-site
+    family: choices
+    split: test
+    propositions: *airfield
+    task: >-
+      Go to the relay mast first. Next, fly over the wind turbine or the substation (one is
+      enough), and then come down on the landing pad.
+    edges:
+      - [0, p5, 1]
+      - [1, p1 | p2, 2]
+      - [2, p0, done]
+
+  - name: level-routes
+    family: choices
+    split: test
+    propositions: *arcade
+    task: >-
+      The level can be cleared in two ways, and either will do: bounce on the spring and later
+      collect a coin, or hit the switch and later reach the flag.
+    edges:
+      - [0, spring & switch, both]
+      - [0, spring, bounced]
+      - [0, switch, switched]
+      - [bounced, coin, done]
+      - [bounced, switch, both]
+      - [switched, flag, done]
+      - [switched, spring, both]
+      - [both, coin | flag, done]
+
+  - name: plain-cooking
+    family: irrelevant propositions
+    split: test
+    propositions: *kitchen
+    task: >-
+      Chop the vegetables, fry them, put them on a plate. We log seasoning and pan rinsing too, but
+      neither affects the reward.
+    edges:
+      - [0, chop, 1]
+      - [1, fry, 2]
+      - [2, plate, done]
+
+  - name: lathe-idle
+    family: irrelevant propositions
+    split: test
+    propositions: *cell
+    task: >-
+      Ignore the lathe and the safety gate for this experiment. The arm simply picks a blank from
+      the tray and then shows it to the inspection camera.
+    edges:
+      - [0, e1, 1]
+      - [1, e3, done]
+
+  - name: horn-at-buoy
+    family: simultaneous
+    split: test
+    propositions: *harbour
+    task: >-
+      Refuel, then sound the horn just as you pass the buoy (same timestep), then head to the
+      island.
+    edges:
+      - [0, fuel, 1]
+      - [1, horn & buoy, 2]
+      - [2, island, done]
+
+  - name: gate-shut
+    family: simultaneous
+    split: test
+    propositions: *cell
+    task: >-
+      The arm presses reset and afterwards moves to the lathe. Being at the lathe only counts on a
+      step when the safety gate is not open; with the gate open, nothing happens.
+    edges:
+      - [0, e6, 1]
+      - [1, e2 & !e5, done]
+
+  - name: production-loop
+    family: repetition
+    split: test
+    propositions: *cell
+    task: >-
+      Continuing task: pick a blank -> lathe -> inspection camera -> output bin, then repeat
+      indefinitely. One reward per finished part.
+    edges:
+      - [0, e1, 1]
+      - [1, e2, 2]
+      - [2, e3, 3]
+      - [3, e4, done]
+      - [done, e1, 1]
+      - [done, true, 0]
+
+  - name: tomato-duty
+    family: repetition
+    split: test
+    propositions: *glasshouse
+    task: >-
+      I'd like the robot to keep filling its can and watering the tomatoes, getting rewarded each
+      time it completes that pair. If it ever tramples a seedling, it's over for good.
+    edges:
+      - [0, z, lost]
+      - [0, u, 1]
+      - [1, z, lost]
+      - [1, v, done]
+      - [done, z, lost]
+      - [done, u, 1]
+      - [done, true, 0]

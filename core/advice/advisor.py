@@ -12,7 +12,6 @@ from kibitz.core.advice.mending import mend
 from kibitz.core.advice.notices import notices_of
 from kibitz.core.advice.options import LlmOptions, Task
 from kibitz.core.advice.prompting import first_prompt, repair_prompt
-from kibitz.core.advice.replies import find_answer
 from kibitz.core.advice.transcript import Exchange
 from kibitz.core.automata.comparison import distinguish
 from kibitz.core.automata.machines import DFA
@@ -77,9 +76,9 @@ class Advisor:
         return not best.accepts_everything or len(standing) >= _TRIES_TO_SAY_MORE
 
     def _ask(self, evidence: Evidence) -> None:
-        query = make_query(self._prompt(evidence), self.queries_used, self._names, self.options)
+        query = make_query(self._prompt(evidence), self.queries_used, self.task, self.options)
         try:
-            exchange = prompt_llm_for_dfa(self.backend, query, self._names, self.options.baseline)
+            exchange = prompt_llm_for_dfa(self.backend, query, self.task, self.options.baseline)
         except BackendError as error:
             if not self.transcript:
                 raise
@@ -124,7 +123,11 @@ class Advisor:
         grounded = self.options.tighten or len(evidence.rewarded) > 0
         if not (self.options.mend and grounded) or exchange.repeats is not None:
             return None
-        answer = find_answer(exchange)
+        if exchange.mended:
+            dfa = build_dfa(exchange.mended, self._names, self.options.baseline)
+            if not len(evidence.faults(dfa).faulty):
+                return exchange.mended
+        answer = self.task.read(exchange)
         return None if "transitions" in answer else mend(answer, self.task, evidence)
 
     @property

@@ -1,36 +1,33 @@
 """Algorithm 1: one prompt, one reply, one DFA."""
 
-from collections.abc import Sequence
-
 from kibitz.core.advice.backend import Backend, Completion, Message, Query
 from kibitz.core.advice.forms import accepts_something, answer_schema, build_dfa, rejects_something
-from kibitz.core.advice.options import LlmOptions
-from kibitz.core.advice.replies import find_answer
+from kibitz.core.advice.options import LlmOptions, Task
 from kibitz.core.advice.transcript import Exchange, Verdict
 from kibitz.core.automata.machines import DFA
 from kibitz.core.errors import InputError
 
 
-def prompt_llm_for_dfa(
-    backend: Backend, query: Query, propositions: Sequence[str], baseline: float
-) -> Exchange:
+def prompt_llm_for_dfa(backend: Backend, query: Query, task: Task, baseline: float) -> Exchange:
     """Algorithm 1 (PromptLLMforDFA). The query holds the prompt f, temperature T and top-p P."""
     output = backend.complete(query)  # line 1
     try:
-        instructions = find_answer(output)  # line 3
-        dfa = build_dfa(instructions, propositions, baseline)  # lines 2 and 4-8
+        instructions = task.read(output)  # line 3
+        dfa = build_dfa(instructions, list(task.propositions), baseline)  # lines 2 and 4-8
         return record(backend, query, output, *_first_look(dfa), dfa)  # line 9
     except InputError as error:
-        return record(backend, query, output, "invalid", f"The reply cannot be used: {error}.")
+        # The model knows the propositions by their handles.
+        cause = str(error).replace(", ".join(task.propositions), ", ".join(task.handles.values()))
+        return record(backend, query, output, "invalid", f"The reply cannot be used: {cause}.")
 
 
-def make_query(
-    prompt: list[Message], turn: int, propositions: Sequence[str], options: LlmOptions
-) -> Query:
+def make_query(prompt: list[Message], turn: int, task: Task, options: LlmOptions) -> Query:
     return Query(
         messages=prompt,
         turn=turn,
-        answer_schema=answer_schema(options.form, propositions, bool(options.reasoning)),
+        answer_schema=answer_schema(
+            options.form, [*task.handles.values()], bool(options.reasoning)
+        ),
         temperature=options.temperature,
         top_p=options.top_p,
         seed=options.seed,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import combinations
 from typing import NamedTuple
 
-from kibitz.core.advice.stages import COMPLETE, Event, Plan, Rule, Term, advance, awaited, group
+from kibitz.core.advice.stages import COMPLETE, Event, Plan, Rule, Term, advance, awaited
 from kibitz.core.automata.guards import Guard, Or, conjunction, disjunction, write_guard
 from kibitz.core.automata.machines import DFA
 from kibitz.core.limits import STAGE_EDGES
@@ -22,7 +22,7 @@ _FAILED = _Left(Event(False))
 
 
 def compile_plan(plan: Plan, propositions: Sequence[str], baseline: float = 0.0) -> DFA:
-    start = _Left(group("then", plan.stages), plan.avoid)
+    start = _Left(plan.goal, plan.avoid)
     names = {_DONE: "done", _FAILED: "failed"}
     names.setdefault(start, "h0")
     states, transitions = [start], []  # H and delta (line 2)

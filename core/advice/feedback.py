@@ -3,6 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
+from kibitz.core.advice.forms import rename_words
 from kibitz.core.advice.options import Task
 from kibitz.core.advice.prompting import render
 from kibitz.core.automata.comparison import Witness
@@ -30,11 +31,12 @@ def describe_run(task: Task, dfa: DFA, labels: Witness, paid: bool) -> str:
     return render(
         "run",
         meanings=task.propositions,
+        handles=task.handles,
         stretches=_shorten(stretches),
         paid=paid,
         accepting=dfa.accepting,
         hopeful=hopeful,
-        awaited=[write_guard(guard) for guard in awaited[-3:]],
+        awaited=[rename_words(write_guard(guard), task.handles) for guard in awaited[-3:]],
     )
 
 

@@ -1,12 +1,14 @@
 """The two forms of an answer: their JSON schemas, and how each becomes a DFA."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from kibitz.core.advice.compilation import compile_plan
-from kibitz.core.advice.stages import parse_plan
+from kibitz.core.advice.notation import read_plan, stage_patterns
+from kibitz.core.advice.stages import Plan
 from kibitz.core.automata.comparison import shortest_sequence
 from kibitz.core.automata.machines import DFA
 from kibitz.core.errors import InputError
@@ -23,13 +25,15 @@ class Stages(BaseModel, defer_build=True):
     avoid: list[str] | None = None
     forever: bool | None = None
 
+    def plan(self, propositions: Sequence[str]) -> Plan:
+        return read_plan(self.stages, self.avoid or (), bool(self.forever), propositions)
+
 
 def build_dfa(answer: Answer, propositions: Sequence[str], baseline: float = 0.0) -> DFA:
     """The DFA of an answer in either form, whichever was asked for."""
     try:
         if "transitions" not in answer:
-            listed = Stages.model_validate(answer)
-            plan = parse_plan(listed.stages, listed.avoid or (), bool(listed.forever), propositions)
+            plan = Stages.model_validate(answer).plan(propositions)
             return compile_plan(plan, propositions, baseline)
         fields = {field: answer[field] for field in DFA_FIELDS if field in answer}
         dfa = DFA.model_validate(fields | {"propositions": propositions, "baseline": baseline})
@@ -38,6 +42,24 @@ def build_dfa(answer: Answer, propositions: Sequence[str], baseline: float = 0.0
     if "accepting" not in answer:
         raise InputError("accepting: Field required")
     return dfa
+
+
+def renamed(answer: Answer, names: Mapping[str, str]) -> Answer:
+    """The answer, in either form, with these names for its propositions. It need not be valid."""
+
+    def rename(text: Any) -> Any:
+        return rename_words(text, names) if isinstance(text, str) else text
+
+    def in_item(item: Any) -> Any:
+        is_edge = isinstance(item, dict) and "when" in item
+        return item | {"when": rename(item["when"])} if is_edge else rename(item)
+
+    lists = [key for key in ("stages", "avoid", "transitions") if isinstance(answer.get(key), list)]
+    return answer | {key: [in_item(item) for item in answer[key]] for key in lists}
+
+
+def rename_words(text: str, names: Mapping[str, str]) -> str:
+    return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
 
 
 def accepts_something(dfa: DFA) -> bool:
@@ -63,11 +85,8 @@ def answer_schema(form: str, propositions: Sequence[str], reasoning: bool) -> di
         edges = _list(_record({"from": text, "when": guard, "to": text}))
         fields = {"initial": text, "accepting": _list(text), "transitions": edges}
     else:
-        joined = "( (and|or|then|while|while not) {0})*"
-        item = rf"((not )?{name}|\({name}{joined.format(name)}\))( [0-9]+ times)?"
-        term = item + joined.format(item)
-        rule = f"{term}( after {name})?( before {name})?"
-        fields = {"stages": _list(_matching(term)), "avoid": _list(_matching(rule))}
+        stage, rule = stage_patterns(name)
+        fields = {"avoid": _list(_matching(rule)), "stages": _list(_matching(stage))}
         fields["forever"] = {"type": "boolean"}
     return _record(({"reasoning": text} if reasoning else {}) | fields)
 

@@ -3,64 +3,89 @@
 A small model's wrong answer is usually one slip from the right one, and it rarely finds the slip.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
+from kibitz.core.advice.compilation import compile_plan
 from kibitz.core.advice.edits import single_edits
 from kibitz.core.advice.evidence import Evidence
-from kibitz.core.advice.forms import Answer, Stages, accepts_something, build_dfa
-from kibitz.core.advice.mentions import mentioned
+from kibitz.core.advice.forms import Answer, Stages, accepts_something
+from kibitz.core.advice.notation import write_plan
 from kibitz.core.advice.options import Task
+from kibitz.core.advice.stages import Plan
+from kibitz.core.advice.surprise import Surprise
+from kibitz.core.arrays import Longs
 from kibitz.core.automata.machines import DFA
 from kibitz.core.errors import InputError
 
 _MOST_EDITS = 3
-_TRACES_FOR_A_FURTHER_EDIT = 3
+_TRACES_FOR_A_FURTHER_EDIT = 2
 _BEAM_WIDTH = 3
-_MOST_NEIGHBOURS = 300
+_MOST_CONSIDERED, _MOST_TRIED = 1000, 300  # of one plan's neighbours
 _MOST_EDGES = 300
 _FIRST_SAMPLE = 40
+_SURPRISE_OF_AN_EDIT = 1.5
 
 
 def mend(answer: Answer, task: Task, evidence: Evidence) -> Answer | None:
-    """A beam search over edits, led by how many traces of a growing sample each gets wrong."""
-    beam = [Stages.model_validate(answer)]
-    dfa = build_dfa(answer, list(task.propositions), evidence.baseline)
+    """The least surprising that fits, by a beam search led by how many traces each gets wrong."""
+    names, surprise = list(task.propositions), Surprise(task)
+    beam = [Stages.model_validate(answer).plan(names)]
+    dfa = compile_plan(beam[0], names, evidence.baseline)
     if len(dfa.transitions) > _MOST_EDGES:
         return None
-    chosen = np.union1d(
-        evidence.faults(dfa).faulty[:_FIRST_SAMPLE], evidence.rewarded[:_FIRST_SAMPLE]
-    )
-    sample = evidence.select(chosen)
+    trial, tried = _Trial(evidence, dfa), set(beam)
+    seen = [name for name in names if name in evidence.traces.propositions]
+    best, least = None, math.inf
     # Enough edits would fit a few traces whatever the task is.
-    for _ in range(min(_MOST_EDITS, 1 + len(evidence.traces) // _TRACES_FOR_A_FURTHER_EDIT)):
-        # One answer for each set of traces got wrong, so that the beam does not fill with twins.
-        by_faults: dict[tuple[int, ...], Stages] = {}
-        for edited, dfa in _neighbours(beam, task, evidence):
-            wrong = sample.faults(dfa).faulty
-            if len(wrong):
-                by_faults.setdefault(tuple(wrong.tolist()), edited)
-            elif len(elsewhere := evidence.faults(dfa).faulty):
-                by_faults.setdefault((int(elsewhere[0]),), edited)
-                chosen = np.union1d(chosen, elsewhere[:_FIRST_SAMPLE])
-                sample = evidence.select(chosen)
-            elif accepts_something(dfa):
-                return edited.model_dump()
+    for edits in range(min(_MOST_EDITS, 1 + len(evidence.traces) // _TRACES_FOR_A_FURTHER_EDIT)):
+        # One plan for each set of traces got wrong, so that the beam does not fill with twins.
+        by_faults: dict[tuple[int, ...], Plan] = {}
+        for cost, plan in _neighbours(beam, surprise, seen, tried):
+            if (cost := cost + edits * _SURPRISE_OF_AN_EDIT) >= least:
+                break
+            with suppress(InputError):
+                dfa = compile_plan(plan, names, evidence.baseline)
+                if wrong := trial.faults(dfa):
+                    by_faults.setdefault(wrong, plan)
+                elif accepts_something(dfa):
+                    best, least = plan, cost
         beam = [by_faults[wrong] for wrong in sorted(by_faults, key=len)[:_BEAM_WIDTH]]
-    return None
+    return write_plan(best) if best else None
+
+
+class _Trial:
+    """Tries DFAs on a growing sample of the traces, and on all of them only if they pass it."""
+
+    def __init__(self, evidence: Evidence, first: DFA) -> None:
+        self._evidence, self._chosen = evidence, evidence.rewarded[:_FIRST_SAMPLE]
+        self._add(evidence.faults(first).faulty)
+
+    def faults(self, dfa: DFA) -> tuple[int, ...]:
+        """Some of the traces that it gets wrong; none only if it fits them all."""
+        wrong = self._chosen[self._sample.faults(dfa).faulty]
+        if not len(wrong) and len(wrong := self._evidence.faults(dfa).faulty):
+            self._add(wrong)
+        return tuple(wrong.tolist())
+
+    def _add(self, traces: Longs) -> None:
+        self._chosen = np.union1d(self._chosen, traces[:_FIRST_SAMPLE])
+        self._sample = self._evidence.select(self._chosen)
 
 
 def _neighbours(
-    beam: Sequence[Stages], task: Task, evidence: Evidence
-) -> Iterator[tuple[Stages, DFA]]:
-    names, likely = list(task.propositions), mentioned(task.task, task.propositions)
-    seen = evidence.traces.propositions
-    usable = list(dict.fromkeys([*likely, *(name for name in names if name in seen)]))
-    for answer in beam:
-        edits = single_edits(answer, names, likely, usable)
-        for edited in islice(edits, _MOST_NEIGHBOURS):
-            with suppress(InputError):
-                yield edited, build_dfa(edited.model_dump(), names, evidence.baseline)
+    beam: Sequence[Plan], surprise: Surprise, seen: Sequence[str], tried: set[Plan]
+) -> Iterator[tuple[float, Plan]]:
+    """The new plans one edit away, least surprising first. They are added to `tried`."""
+    usable = list(dict.fromkeys([*surprise.mentioned, *seen]))
+    edits = (
+        islice(single_edits(each, surprise.mentioned, usable), _MOST_CONSIDERED) for each in beam
+    )
+    costs = {plan: surprise(plan) for plan in dict.fromkeys(chain(*edits)) if plan not in tried}
+    for plan in sorted(costs, key=costs.__getitem__)[: _MOST_TRIED * len(beam)]:
+        tried.add(plan)
+        yield costs[plan], plan

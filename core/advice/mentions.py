@@ -1,30 +1,77 @@
-"""Which propositions a task speaks of. Small models reach for the others unless told not to."""
+"""How a task's words relate to its propositions: which it speaks of, and by what word.
+
+A small model reaches for the others unless told not to, and takes the wrong letter where it must
+write `f` for "gets coffee".
+"""
 
 import re
 from collections import Counter
 from collections.abc import Mapping
 
-_FILLERS = {"the", "and", "for", "its", "has", "are", "not", "with", "into", "from", "that", "one"}
+from kibitz.core.advice.notation import KEYWORDS
+
+_FILLERS = {"a", "an", "the", "and", "or", "for", "of", "to", "at", "on", "in", "by", "up", "into"}
+_FILLERS |= {"it", "its", "s", "is", "are", "has", "been", "was", "not", "with", "from", "that"}
 _STEM = 4
+_MOST_WORDS_IN_A_HANDLE = 3
 
 
 def mentioned(task: str, meanings: Mapping[str, str]) -> list[str]:
-    """The propositions with a word in the task that few of the others have."""
-    said = _stems(task)
-    words = {name: _stems(f"{name.replace('_', ' ')} {text}") for name, text in meanings.items()}
-    users = Counter(word for own in words.values() for word in own)
-    rarest = {name: min((users[word] for word in own), default=0) for name, own in words.items()}
-    names = set(re.findall(r"\w+", task)) - {"a"}
-    return [
+    """The propositions with a telling word in the task, or one that none of those accounts for."""
+    said, names = _stems(task), set(re.findall(r"\w+", task)) - {"a"}
+    stems = {name: _stems(text) for name, text in meanings.items()}
+    stems |= {name: stems[name] | _stems(name) for name in meanings if _is_a_word(name)}
+    users = Counter(stem for own in stems.values() for stem in own)
+    rarest = {name: min((users[stem] for stem in own), default=0) for name, own in stems.items()}
+    told = {
         name
-        for name, own in words.items()
-        if name in names or any(users[word] <= max(rarest[name], 2) for word in own & said)
+        for name, own in stems.items()
+        if name in names or any(users[stem] == rarest[name] for stem in own & said)
+    }
+    explained = {stem for name in told for stem in stems[name]}
+    unexplained = {stem for stem in said if users[stem] == 2} - explained
+    return [name for name, own in stems.items() if name in told or own & unexplained]
+
+
+def handles_for(task: str, meanings: Mapping[str, str]) -> dict[str, str]:
+    """What a model is to call each proposition: its name, if that is a word or the task uses it."""
+    words = {name: _words(text) if text.isascii() else [] for name, text in meanings.items()}
+    users = Counter(stem for own in words.values() for stem in set(map(_stem, own)))
+    said, made = _stems(task), {}
+    for name, own in words.items():
+        if own and not _is_a_word(name) and not _uses(task, name):
+            rarest = min(users[_stem(word)] for word in own)
+            telling = [word for word in own if users[_stem(word)] == rarest]
+            used = [word for word in telling if _stem(word) in said]
+            made[name] = "_".join((used or telling)[-_MOST_WORDS_IN_A_HANDLE:])
+    taken = Counter([*made.values(), *meanings, *KEYWORDS])
+    fits = {name: each for name, each in made.items() if taken[each] == 1 and each.isidentifier()}
+    return {name: fits.get(name, name) for name in meanings}
+
+
+def _is_a_word(name: str) -> bool:
+    return bool(re.search("[A-Za-z]{3}", name))
+
+
+def _uses(task: str, name: str) -> bool:
+    """Before a noun, "a" is only the article."""
+    article = r"(?! (?!and\b|then\b|or\b|before\b|after\b)\w)" if name == "a" else ""
+    return bool(re.search(rf"(?<![\w']){name}\b{article}", task))
+
+
+def _words(text: str) -> list[str]:
+    """Without fillers. A capital is kept, as in "room A", unless it opens the text."""
+    found = re.findall(r"[^\W_]+", text)
+    return [
+        word
+        for at, word in enumerate(found)
+        if word.lower() not in _FILLERS or (word == "A" and (at or len(found) == 1))
     ]
 
 
+def _stem(word: str) -> str:
+    return word if len(word) < 3 else word.lower().removesuffix("s")[:_STEM]
+
+
 def _stems(text: str) -> set[str]:
-    """Short words count only as capitals or digits, as in "room B" and "gate 2"."""
-    words = re.findall(r"[^\W_]+", text)
-    marks = {word for word in words if len(word) < 3 and (word.isupper() or word.isdigit())}
-    long = {word.lower() for word in words if len(word) >= 3} - _FILLERS
-    return marks | {word.removesuffix("s")[:_STEM] for word in long}
+    return set(map(_stem, _words(text)))

@@ -4,7 +4,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from kibitz.core.advice.forms import build_dfa
+from kibitz.core.advice.backend import Completion
+from kibitz.core.advice.forms import Answer, build_dfa, renamed
+from kibitz.core.advice.mentions import handles_for
+from kibitz.core.advice.replies import find_answer
 from kibitz.core.advice.settings import MOCK, Temperature, configured_backends
 from kibitz.core.advice.transcript import Exchange
 from kibitz.core.automata.guards import Proposition
@@ -36,6 +39,16 @@ class Task(Schema):
     def _meanings_fit_a_prompt(cls, meanings: dict[str, str]) -> dict[str, str]:
         PROMPT_LENGTH.check(sum(len(name) + len(meaning) for name, meaning in meanings.items()))
         return meanings
+
+    @property
+    def handles(self) -> dict[str, str]:
+        """By proposition: what a model is to call it."""
+        return handles_for(self.task, self.propositions)
+
+    def read(self, completion: Completion) -> Answer:
+        """A model's answer, in the propositions' own names."""
+        names = {handle: name for name, handle in self.handles.items()}
+        return renamed(find_answer(completion), names)
 
 
 class Example(Task):

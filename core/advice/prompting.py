@@ -1,31 +1,32 @@
 """MixedR prompts (section IV): a persona, worked examples and step-by-step reasoning."""
 
 import json
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from kibitz.core.advice.backend import Message
-from kibitz.core.advice.forms import answer_of, build_dfa
+from kibitz.core.advice.examples import examples_for
+from kibitz.core.advice.forms import answer_of, build_dfa, renamed
 from kibitz.core.advice.mentions import mentioned
 from kibitz.core.advice.options import Example, LlmOptions, Task
 from kibitz.core.advice.transcript import Exchange
+from kibitz.core.automata.machines import DFA
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 _MOST_EDGES_IN_AN_EXAMPLE = 7
+_MOST_EXAMPLES = 16  # With a repair, they still fit a context of 4,096 tokens.
 _MOST_QUOTED = 6000  # characters
 
 
 def first_prompt(task: Task, options: LlmOptions) -> list[Message]:
-    """The task comes last, so that a server's cache of the rest holds from one task to the next."""
+    """What depends on the task comes last, so that a server's cache of the rest holds."""
     system = render(
         "system", form=options.form, persona=options.persona, reasoning=options.reasoning
     )
     messages = [Message(role="system", content=system)]
-    for example in _examples(options):
+    for example in _examples(task, options):
         answer = _shown_answer(example, options)
         messages += [_describe(example), Message(role="assistant", content=answer)]
     return [*messages, _describe(task)]
@@ -50,12 +51,6 @@ def render(template: str, **values: object) -> str:
 
 
 @cache
-def bundled_examples() -> list[Example]:
-    text = files("kibitz.prompts").joinpath("examples.toml").read_text("utf-8")
-    return [Example.model_validate(each) for each in tomllib.loads(text)["examples"]]
-
-
-@cache
 def _templates() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -67,32 +62,34 @@ def _templates() -> "Environment":
 
 def _describe(task: Task) -> Message:
     named = set(mentioned(task.task, task.propositions) or task.propositions)
-    meanings = task.propositions.items()
-    content = render(
-        "task",
-        task=task.task,
-        mentioned={name: meaning for name, meaning in meanings if name in named},
-        others={name: meaning for name, meaning in meanings if name not in named},
-    )
+    shown: dict[bool, dict[str, str]] = {True: {}, False: {}}
+    for name, handle in task.handles.items():
+        shown[name in named][handle] = task.propositions[name]
+    content = render("task", task=task.task, mentioned=shown[True], others=shown[False])
     return Message(role="user", content=content)
 
 
-def _examples(options: LlmOptions) -> list[Example]:
+def _examples(task: Task, options: LlmOptions) -> list[Example]:
     if options.examples is not True:
         return options.examples or []
-    return [
-        each
-        for each in bundled_examples()
-        if options.form == "stages"
-        or len(build_dfa(each.answer, list(each.propositions)).transitions)
-        <= _MOST_EDGES_IN_AN_EXAMPLE
-    ]
+    cued = [each.example for each in examples_for(task.task)]
+    if options.form == "dfa":
+        cued = [
+            each for each in cued if len(_dfa_of(each).transitions) <= _MOST_EDGES_IN_AN_EXAMPLE
+        ]
+    return cued[:_MOST_EXAMPLES]
+
+
+def _dfa_of(example: Example) -> DFA:
+    return build_dfa(example.answer, list(example.propositions))
 
 
 def _shown_answer(example: Example, options: LlmOptions) -> str:
     answer = dict(example.answer)
     reasoning = answer.pop("reasoning", "")
     if options.form == "dfa":
-        answer = answer_of(build_dfa(answer, list(example.propositions)))
+        answer = answer_of(_dfa_of(example))
+    elif "stages" in answer:
+        answer = {"avoid": [], "stages": [], "forever": False} | answer
     shown = {"reasoning": reasoning} | answer if options.reasoning else answer
-    return json.dumps(shown, ensure_ascii=False)
+    return json.dumps(renamed(shown, example.handles), ensure_ascii=False)

@@ -2,39 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
-from kibitz.core.automata.guards import Guard, conjunction, disjunction, names_in, negation
+from kibitz.core.automata.guards import (
+    And,
+    Guard,
+    Not,
+    Or,
+    conjunction,
+    disjunction,
+    names_in,
+    negation,
+)
 from kibitz.core.errors import InputError
-from kibitz.core.limits import GUARD_DEPTH, STAGE_EDGES
 
-if TYPE_CHECKING:
-    from lark import Lark, Token, Tree
-
-_GRAMMAR = r"""
-stage: then
-rule: then [_AFTER then] [_BEFORE then]
-?then: either (_THEN either)*
-?either: all (_OR all)*
-?all: count (_AND count)*
-?count: moment | moment /\d{1,6}/ /times?\b/
-?moment: atom (_WHILE atom)*
-?atom: /\w+/ -> name | _NOT atom -> not | "(" then ")"
-_AFTER: /after\b/
-_BEFORE: /(before|until)\b/
-_THEN: /then\b/
-_OR: /or\b|\|/
-_AND: /and\b/
-_WHILE: /while\b|&/
-_NOT.2: /not(?= +[\w(])|!/
-%ignore /\s+/
-"""
-
-
-Kind = Literal["then", "all", "either"]
+Kind = Literal["then", "any_order", "one_of"]
+Joint = Kind | Literal["together", "not"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +52,7 @@ class Rule(NamedTuple):
 
 
 class Plan(NamedTuple):
-    stages: tuple[Term, ...]
+    goal: Term
     avoid: tuple[Rule, ...] = ()
     forever: bool = False
 
@@ -76,13 +61,13 @@ def group(kind: Kind, parts: Iterable[Term]) -> Term:
     """A group in its simplest form, so that equal remainders of a task are one state."""
     flat: list[Term] = []
     for part in parts:
-        if part == COMPLETE and kind == "either":
+        if part == COMPLETE and kind == "one_of":
             return COMPLETE
         merges = isinstance(part, Group) and (part.kind == kind or part == COMPLETE)
         flat.extend(part.parts if isinstance(part, Group) and merges else [part])
     if kind != "then":
         flat = list(dict.fromkeys(flat))
-    if kind == "either" and all(isinstance(part, Event) for part in flat):
+    if kind == "one_of" and all(isinstance(part, Event) for part in flat):
         return Event(disjunction(guard for part in flat for guard in awaited(part)))
     return Group(kind, tuple(flat)) if len(flat) > 1 else next(iter(flat), COMPLETE)
 
@@ -113,68 +98,29 @@ def events_in(term: Term) -> Iterator[Event]:
             yield from events_in(part)
 
 
-def parse_plan(
-    stages: Sequence[str], avoid: Sequence[str], forever: bool, propositions: Collection[str]
-) -> Plan:
-    if not stages:
-        raise InputError("stages: is empty; list what must be done")
-    parsed: dict[str, list[Rule]] = {"stages": [], "avoid": []}
-    events = 0
-    for field, start, texts in (("stages", "stage", stages), ("avoid", "rule", avoid)):
-        for index, text in enumerate(texts):
-            try:
-                parsed[field].append(rule := _parse(text, start))
-                for event in (each for term in rule if term for each in events_in(term)):
-                    STAGE_EDGES.check(events := events + 1)
-                    _check_names(event, propositions)
-            except InputError as error:
-                raise InputError(f"{field}[{index}]: {error}") from None
-    return Plan(tuple(rule.ruin for rule in parsed["stages"]), tuple(parsed["avoid"]), forever)
+def names_of(term: Term) -> list[str]:
+    """In the order in which they first stand."""
+    return list(dict.fromkeys(name for each in events_in(term) for name in names_in(each.guard)))
 
 
-def _check_names(event: Event, propositions: Collection[str]) -> None:
-    for name in names_in(event.guard):
-        if name not in propositions:
-            known = ", ".join(propositions)
-            raise InputError(f"unknown proposition {name!r}; the propositions are {known}")
-
-
-@cache
-def _parser() -> Lark:
-    from lark import Lark
-
-    return Lark(_GRAMMAR, parser="lalr", start=["stage", "rule"])
-
-
-@lru_cache(maxsize=1024)
-def _parse(text: str, start: str) -> Rule:
-    """A stage comes back as the `ruin` of a rule."""
-    from lark import UnexpectedInput
-
-    try:
-        parts: list[Any] = _parser().parse(text, start).children
-    except UnexpectedInput:
-        raise InputError(
-            f"cannot read {text[:200]!r}; join proposition names with then, and, or, while, "
-            "not and N times" + (", after and before" if start == "rule" else "")
-        ) from None
-    after, until = parts[1:] or (None, None)
-    return Rule(_term(parts[0]), _term(after) if after else COMPLETE, until and _term(until))
-
-
-def _term(node: Tree[Token], depth: int = 1) -> Term:
-    GUARD_DEPTH.check(depth)
-    children: list[Any] = node.children
-    if node.data == "name":
-        return Event(str(children[0]))
-    if node.data == "count":
-        part = _term(children[0], depth + 1)
-        STAGE_EDGES.check(int(children[1]) * len(list(events_in(part))))
-        return group("then", [part] * int(children[1]))
-    parts = [_term(child, depth + 1) for child in children]
-    if node.data in ("then", "all", "either"):
-        return group(cast("Kind", str(node.data)), parts)
+def join(joint: Joint, parts: Sequence[Term]) -> Term:
+    if joint != "together" and joint != "not":
+        return group(joint, parts)
     guards = [part.guard for part in parts if isinstance(part, Event)]
     if len(guards) < len(parts):
-        raise InputError("while and not speak of one step, so they take no then, and or times")
-    return Event(negation(guards[0]) if node.data == "not" else conjunction(guards))
+        raise InputError("together and not speak of one step, so they take no sequence or count")
+    return Event(negation(guards[0]) if joint == "not" else conjunction(guards))
+
+
+def split(term: Term) -> tuple[Joint | None, Sequence[Term]]:
+    """What `join` would make the term from. A name has no joint."""
+    match term:
+        case Group(kind, parts):
+            return kind, parts
+        case Event(And(guards)):
+            return "together", [*map(Event, guards)]
+        case Event(Or(guards)):
+            return "one_of", [*map(Event, guards)]
+        case Event(Not(guard)):
+            return "not", [Event(guard)]
+    return None, ()

@@ -12,7 +12,7 @@ from kibitz.core.automata.machines import DFA
 class SuiteTask(Task):
     name: str
     family: str
-    split: Literal["tune", "retired", "test"]
+    split: Literal["tune", "test"]
     reference: DFA
 
 

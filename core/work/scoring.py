@@ -16,7 +16,7 @@ from kibitz.core.schema import Schema
 from kibitz.core.work.context import Context, Result
 from kibitz.core.work.llm import open_advisor
 
-Split = Literal["test", "tune", "retired", "all"]
+Split = Literal["test", "tune", "all"]
 
 
 class ScoreRequest(Schema):

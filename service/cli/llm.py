@@ -52,9 +52,7 @@ def score(
     backend: BackendName = None,
     form: Annotated[Literal["stages", "dfa"], typer.Option(help="The reply's form.")] = "stages",
     budget: Annotated[int, typer.Option(help="The most completions for each task.")] = 5,
-    split: Annotated[
-        Literal["test", "tune", "retired", "all"], typer.Option(help="Which tasks.")
-    ] = "test",
+    split: Annotated[Literal["test", "tune", "all"], typer.Option(help="Which tasks.")] = "test",
     task: Annotated[list[str] | None, typer.Option(help="A task's name. Repeatable.")] = None,
     zero_shot: Annotated[
         bool, typer.Option("--zero-shot", help="No persona, examples or reasoning.")

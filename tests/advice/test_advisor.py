@@ -52,8 +52,8 @@ def test_the_shortest_counterexample_goes_back_with_what_the_dfa_did():
     result = advised("lava key lava door$", "key - - - - - - door$", replies=[WRONG, RIGHT])
     assert verdicts(result) == ["refuted", "stands"]
     assert result.transcript[0].problem.splitlines()[1:] == [
-        "- picks up the key (key)",
-        "- opens the door (door): your answer moves on to state h1",
+        "- key (picks up the key)",
+        "- door (opens the door): your answer moves on to state h1",
         "Your answer is still waiting for: key.",
     ]
     assert result.transcript[0].problem in last_message(result)
@@ -114,8 +114,8 @@ def test_rewards_at_the_baseline_refute_nothing():
     [
         (stages("door", "key"), ["key door$", "door key"], stages("key", "door")),
         (stages("key", "lava", "door"), ["key door$"], stages("key", "door")),
-        (stages("key", "door"), ["key door$", "door key$"], stages("key and door")),
-        (stages("key"), ["key - key$"], stages("key", "key")),
+        (stages("key", "door"), ["key door$", "door key$"], stages("any_order(key, door)")),
+        (stages("key"), ["key - key$"], stages("key 2 times")),
         (stages("key", "door"), ["key door$ - key door$"], stages("key", "door", forever=True)),
         (
             stages("door", "key"),

@@ -9,8 +9,10 @@ from kibitz.core.work.inference import InferenceRequest, infer
 from tests.advice.cases import TASK, advised, chain, stages
 
 _names = st.sampled_from(list(TASK["propositions"]))
-_words = st.sampled_from(["and", "or", "then", "while", "while not", "before", "after", "&", "| !"])
-_phrases = _names | st.tuples(_names, _words, _names).map(" ".join) | st.text(max_size=5)
+_shapes = ["{} then {}", "any_order({}, {})", "one_of({}, {})", "together({}, not {})"]
+_shapes += ["{} before {}", "{} after {}", "{} & {}", "{} | !{}", "{} at any time", "anything else"]
+_phrases = _names | st.builds(str.format, st.sampled_from(_shapes), _names, _names)
+_phrases |= st.text(max_size=5)
 _json = st.recursive(
     st.none() | st.booleans() | st.floats() | _phrases,
     lambda inner: st.lists(inner, max_size=3),

@@ -3,9 +3,9 @@ from collections import Counter
 
 import pytest
 
+from kibitz.core.advice.examples import bundled_examples
 from kibitz.core.advice.forms import answer_of, build_dfa
 from kibitz.core.advice.options import LlmOptions
-from kibitz.core.advice.prompting import bundled_examples
 from kibitz.core.advice.suite import load_suite
 from kibitz.core.automata.comparison import distinguish
 from kibitz.core.work.scoring import score_task
@@ -20,21 +20,22 @@ _RACE = ["(rival_charges then rival_dominates) before (ego_charges then ego_domi
 
 def test_the_suite_is_split_evenly_and_shares_nothing_with_the_examples():
     assert len(SUITE) >= 40
-    assert set(Counter((task.family, task.split) for task in SUITE.values()).values()) == {2}
-    assert not {each.task for each in bundled_examples()} & {each.task for each in SUITE.values()}
+    assert set(Counter((task.family, task.split) for task in SUITE.values()).values()) == {4}
+    examples = {example.task for example, _ in bundled_examples()}
+    assert not examples & {each.task for each in SUITE.values()}
 
 
 @pytest.mark.parametrize(
     ("name", "reply"),
     [
         ("pacman", stages("ego_charges", "ego_dominates", "ego_conquers", avoid=_RACE)),
-        ("office-both", stages("e and f", "g", avoid=["n"])),
-        ("craft-bed", stages("(a then b) and d", "c")),
+        ("office-both", stages("any_order(e, f)", "g", avoid=["n"])),
+        ("craft-bed", stages("a", "b", "d at any time", "c")),
         ("dragon-armed", stages("chest", avoid=["dragon before sword"])),
         ("clean-hands", stages("p3", "p2", avoid=["p5 after p3"])),
-        ("three-colours", stages("a and c and e")),
-        ("two-ways-out", stages("(key then door) or (sword then dragon)")),
-        ("never-together", stages("wheel", "feeder", avoid=["left while right"])),
+        ("three-colours", stages("any_order(a, c, e)")),
+        ("two-ways-out", stages("one_of(key then door, sword then dragon)")),
+        ("never-together", stages("wheel", "feeder", avoid=["together(left, right)"])),
         ("endless-rounds", stages("p1", "p2", "p3", avoid=["p5"], forever=True)),
     ],
 )

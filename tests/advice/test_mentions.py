@@ -1,0 +1,71 @@
+import json
+
+import pytest
+
+from kibitz.core.advice.mentions import handles_for, mentioned
+from tests.advice.cases import advised, chain, labels, stages
+
+OFFICE = {
+    "a": "the agent is at location A",
+    "b": "the agent is at location B",
+    "f": "the agent gets coffee",
+    "g": "the agent is at the office",
+    "n": "the agent breaks a decoration",
+}
+COFFEE = {"task": "Bring a coffee to the office.", "propositions": OFFICE}
+
+
+@pytest.mark.parametrize(
+    ("task", "meanings", "expected"),
+    [
+        (COFFEE["task"], OFFICE, ["f", "g"]),
+        ("Go to A, then to g.", OFFICE, ["a", "g"]),
+        ("Open the chest.", {"door": "opens the door", "chest": "opens the chest"}, ["chest"]),
+        ("Press a lever.", {"l": "left lever", "r": "right lever", "t": "tone"}, ["l", "r"]),
+    ],
+)
+def test_which_propositions_a_task_mentions(task, meanings, expected):
+    assert mentioned(task, meanings) == expected
+
+
+@pytest.mark.parametrize(
+    ("task", "meanings", "expected"),
+    [
+        (COFFEE["task"], OFFICE, ["A", "B", "coffee", "office", "breaks_decoration"]),
+        ("First f, then a.", {"f": "gets coffee", "a": "at the desk"}, ["f", "a"]),
+        ("Leave.", {"exit": "reaches the door"}, ["exit"]),
+        ("Go.", {"p": "is home", "q": "is home", "r": "", "s": "家"}, ["p", "q", "r", "s"]),
+        ("Go.", {"p": "is true", "q": "then", "r": "7", "s": "key", "key": ""}, [*"pqrs", "key"]),
+    ],
+)
+def test_a_handle_is_a_word_that_cannot_be_mistaken(task, meanings, expected):
+    assert list(handles_for(task, meanings).values()) == expected
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [stages("coffee", "office"), stages("f", "g"), chain("coffee", "office & !A"), chain("f", "g")],
+)
+def test_a_reply_may_use_handles_or_names_and_the_dfa_has_names(reply):
+    dfa = advised(task=COFFEE, replies=[reply]).dfa
+    assert list(dfa.propositions) == list(OFFICE)
+    assert (dfa.accepts(labels("f g")), dfa.accepts(labels("g f"))) == (True, False)
+
+
+def test_repairs_speak_in_handles_and_mended_stages_in_names():
+    replies = [stages("tea"), chain("office", "coffee"), stages("A", "office")]
+    first, second, third = advised("f g$", task=COFFEE, replies=replies).transcript
+    assert "are A, B, coffee, office, breaks_decoration" in first.problem
+    assert "- coffee (the agent gets coffee)" in second.problem
+    assert second.problem.endswith("waiting for: coffee.")
+    assert third.mended["stages"] == ["f", "g"]
+
+
+def test_an_example_with_a_cue_is_shown_only_where_the_task_has_it():
+    def repeats_shown(text):
+        prompt = advised(task=COFFEE | {"task": text}, replies=[stages("f")]).transcript[0].prompt
+        answers = [json.loads(each.content) for each in prompt if each.role == "assistant"]
+        return any(answer["forever"] for answer in answers)
+
+    assert repeats_shown("Fetch coffee, over and over.")
+    assert not repeats_shown("Fetch coffee.")
