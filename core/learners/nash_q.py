@@ -73,8 +73,12 @@ def act(agent: NashQ, episode: Episode, t: int, stream: Stream) -> int:
 
 @hot_kernel
 def _has_advice_to_follow(agent: NashQ, episode: Episode, t: int, player: int) -> bool:
+    """Advice gives way in a state that has learned from as many steps as it has joint actions."""
     accepted = agent.advice.finished[agent.guide.memory_of[episode.memories[t]], player]
-    return not (accepted or episode.finished[t, player])
+    if accepted or episode.finished[t, player]:
+        return False
+    updates = agent.real.updates[_row(agent.real, episode, t)]
+    return bool(updates.sum() < len(updates))
 
 
 @hot_kernel
