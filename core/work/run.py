@@ -87,6 +87,10 @@ class _Run:
         self.certificate: Certified | None = None  # made for the point at the last episode
         if saved and not isinstance(self.arena, GameModel):
             self.estimator.restore(saved["estimator"])
+        last = self.curve[-1] if self.curve else None
+        if last and last.episodes == self.played and last.nash_gap is not None:
+            # If a shorter run ended here, it measured this point more closely than a longer would.
+            self.curve[-1] = last.model_copy(update=self._exact_gap(self.learner.policy()))
 
     @cached_property
     def estimator(self) -> "Estimator":
@@ -137,14 +141,17 @@ class _Run:
         policy = self.learner.policy()
         if isinstance(self.arena, GameModel):
             with suppress(LimitError):
-                if self.played == self.request.episodes:
-                    self.certificate = certify(self.arena, policy)
-                    return self.certificate.model_dump(include={"values", "nash_gap"})
-                gap = measure_gap(self.arena, policy, _CURVE_TOLERANCE)
-                values = dict(zip(self.names, gap.values, strict=True))
-                return {"values": values, "nash_gap": gap.nash_gap}
+                return self._exact_gap(policy)
         estimate = self.estimator.for_a_point(policy, since)
         return {"values": estimate.values, "nash_gap": None, "estimate": estimate}
+
+    def _exact_gap(self, policy: PolicyTable) -> dict[str, Any]:
+        assert isinstance(self.arena, GameModel)
+        if self.played == self.request.episodes:
+            self.certificate = certify(self.arena, policy)
+            return self.certificate.model_dump(include={"values", "nash_gap"})
+        gap = measure_gap(self.arena, policy, _CURVE_TOLERANCE)
+        return {"values": dict(zip(self.names, gap.values, strict=True)), "nash_gap": gap.nash_gap}
 
     def _certificate_or_estimate(self, policy: PolicyTable) -> dict[str, Any]:
         cause = "an environment comes with no model"
