@@ -36,6 +36,17 @@ class Dynamics(NamedTuple):
     payoffs: Floats  # [payoff, player]: step rewards
 
 
+class Moment(NamedTuple):
+    """Where play stands, with the label and rewards of the step that led there."""
+
+    state: int
+    memory: int  # of the true machines
+    over: bool
+    label: Label
+    task_rewards: Floats  # [player]
+    rewards: Floats  # [player]: with the step rewards
+
+
 @dataclass(frozen=True, eq=False)
 class GameModel:
     """Everything about a game, for the simulator and the evaluator. No learner is given one.
@@ -57,6 +68,28 @@ class GameModel:
     def tasks(self) -> Tasks:
         """The true machines, run side by side."""
         return tasks_of([player.machine for player in self.game.players], self.alphabet)
+
+    def begin(self, generator: np.random.Generator) -> Moment:
+        dynamics, nothing = self.dynamics, np.zeros(len(self.action_names))
+        state = dynamics.start_states[_draw(dynamics.start_probabilities, generator)]
+        return Moment(state, 0, self._is_over(state, 0), frozenset(), nothing, nothing)
+
+    def step(self, moment: Moment, joint: int, generator: np.random.Generator) -> Moment:
+        """One step in Python, for callers that show it. Training has a kernel of its own."""
+        dynamics, tasks = self.dynamics, self.tasks
+        first, end = dynamics.first_outcome[moment.state, joint : joint + 2]
+        outcome = first + _draw(dynamics.probability[first:end], generator)
+        state, letter = dynamics.successor[outcome], dynamics.letter[outcome]
+        memory, paid = tasks.successor[moment.memory, letter], tasks.reward[moment.memory, letter]
+        over, rewards = self._is_over(state, memory), dynamics.payoffs[dynamics.payoff[outcome]]
+        return Moment(state, memory, over, self.alphabet[letter], paid, paid + rewards)
+
+    def _is_over(self, state: int, memory: int) -> bool:
+        return bool(self.dynamics.terminal[state] or self.tasks.over[memory])
+
+
+def _draw(probabilities: Floats, generator: np.random.Generator) -> int:
+    return int(probabilities[:-1].cumsum().searchsorted(generator.random(), "right"))
 
 
 def outcome_ranges(counts: Ints) -> Ints:

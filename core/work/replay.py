@@ -43,7 +43,7 @@ class Replay(Schema):
     )
 
 
-class _Moment(NamedTuple):
+class _Shown(NamedTuple):
     frame: Frame
     over: bool
 
@@ -72,28 +72,24 @@ def replay_run(result: RunResult, policy: PolicyTable, seed: int = 0) -> Replay:
 
 def _play(
     model: GameModel, policy: PolicyTable, generator: np.random.Generator
-) -> Iterator[_Moment]:
-    dynamics, tasks = model.dynamics, model.tasks
+) -> Iterator[_Shown]:
     players = [player.name for player in model.game.players]
-    state = generator.choice(dynamics.start_states, p=dynamics.start_probabilities)
-    frame, truth, memory = Frame(state=model.state_names[state]), 0, policy.initial_memory
-    while not (dynamics.terminal[state] or tasks.over[truth]):
-        yield _Moment(frame, over=False)
+    moment, memory = model.begin(generator), policy.initial_memory
+    frame = Frame(state=model.state_names[moment.state])
+    while not moment.over:
+        yield _Shown(frame, over=False)
         actions = policy.act(frame.state, memory, generator)
-        joint = np.ravel_multi_index(actions, dynamics.actions)
-        first, end = dynamics.first_outcome[state, joint : joint + 2]
-        outcome = first + generator.choice(end - first, p=dynamics.probability[first:end])
-        state, letter = dynamics.successor[outcome], dynamics.letter[outcome]
-        rewards = tasks.reward[truth, letter] + dynamics.payoffs[dynamics.payoff[outcome]]
+        joint = int(np.ravel_multi_index(actions, model.dynamics.actions))
+        moment = model.step(moment, joint, generator)
         named = (names[action] for names, action in zip(model.action_names, actions, strict=True))
         frame = Frame(
-            state=model.state_names[state],
+            state=model.state_names[moment.state],
             actions=dict(zip(players, named, strict=True)),
-            label=sorted(model.alphabet[letter]),
-            rewards=dict(zip(players, rewards.tolist(), strict=True)),
+            label=sorted(moment.label),
+            rewards=dict(zip(players, moment.rewards.tolist(), strict=True)),
         )
-        truth, memory = tasks.successor[truth, letter], policy.advance(memory, frame.label)
-    yield _Moment(frame, over=True)
+        memory = policy.advance(memory, frame.label)
+    yield _Shown(frame, over=True)
 
 
 def _paths(report: PlayerReport, labels: list[list[str]]) -> dict[Role, list[str]]:

@@ -51,46 +51,38 @@ class GameEnv(ParallelEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[ByAgent, ByAgent]:
         if seed is not None:
             self._generator = np.random.default_rng(seed)
-        dynamics = self._model.dynamics
-        self._state = dynamics.start_states[self._draw(dynamics.start_probabilities)]
-        self._memory = self._steps = 0
+        self._moment, self._steps = self._model.begin(self._generator), 0
         self.agents = list(self.possible_agents)
-        return self._observations(), self._infos(frozenset(), [0.0] * len(self.agents))
+        return self._observations(), self._infos()
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
-        dynamics, tasks, agents = self._model.dynamics, self._model.tasks, self.possible_agents
-        joint, label = self._joint_action(actions), frozenset[str]()
-        paid = rewards = np.zeros(len(agents))
-        if not self._is_over():  # It can be from the start, which only a step can report.
-            first, end = dynamics.first_outcome[self._state, joint : joint + 2]
-            outcome = first + self._draw(dynamics.probability[first:end])
-            letter = dynamics.letter[outcome]
-            label, paid = self._model.alphabet[letter], tasks.reward[self._memory, letter]
-            rewards = paid + dynamics.payoffs[dynamics.payoff[outcome]]
-            self._state = dynamics.successor[outcome]
-            self._memory = tasks.successor[self._memory, letter]
+        agents, joint = self.possible_agents, self._joint_action(actions)
+        if not self._moment.over:  # It can be from the start, which only a step can report.
+            self._moment = self._model.step(self._moment, joint, self._generator)
         self._steps += 1
-        over = self._is_over()
+        over = self._moment.over
         cut = not over and self._steps >= self.max_cycles
         if over or cut:
             self.agents = []
         return (
             self._observations(),
-            dict(zip(agents, rewards.tolist(), strict=True)),
+            dict(zip(agents, self._moment.rewards.tolist(), strict=True)),
             dict.fromkeys(agents, over),
             dict.fromkeys(agents, cut),
-            self._infos(label, paid.tolist()),
+            self._infos(),
         )
 
     def state(self) -> Any:
         if self._cells is None:
-            return np.int64(self._state)
-        places = np.unravel_index(self._state, [len(self._cells)] * len(self.possible_agents))
+            return np.int64(self._moment.state)
+        places = np.unravel_index(
+            self._moment.state, [len(self._cells)] * len(self.possible_agents)
+        )
         return self._cells[list(places)].ravel()
 
     def render(self) -> str | None:
         """The state's name."""
-        return self._model.state_names[self._state] if self.render_mode else None
+        return self._model.state_names[self._moment.state] if self.render_mode else None
 
     def _joint_action(self, actions: ByAgent) -> int:
         if not self.agents:
@@ -103,20 +95,14 @@ class GameEnv(ParallelEnv):  # type: ignore[misc]
             joint = joint * len(names) + int(actions[agent])
         return joint
 
-    def _draw(self, probabilities: Any) -> int:
-        return int(probabilities[:-1].cumsum().searchsorted(self._generator.random(), "right"))
-
-    def _is_over(self) -> bool:
-        model = self._model
-        return bool(model.dynamics.terminal[self._state] or model.tasks.over[self._memory])
-
     def _observations(self) -> ByAgent:
         state = self.state()
         return {agent: state.copy() for agent in self.possible_agents}
 
-    def _infos(self, label: frozenset[str], paid: list[float]) -> ByAgent:
-        name, ended = self._model.state_names[self._state], self._model.tasks.finished[self._memory]
-        rows = zip(self.possible_agents, self._sees, paid, ended.tolist(), strict=True)
+    def _infos(self) -> ByAgent:
+        state, memory, _, label, paid, _ = self._moment
+        name, ended = self._model.state_names[state], self._model.tasks.finished[memory]
+        rows = zip(self.possible_agents, self._sees, paid.tolist(), ended.tolist(), strict=True)
         return {
             agent: {
                 "state": name,
