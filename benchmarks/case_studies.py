@@ -40,28 +40,26 @@ class Effort(NamedTuple):
 
 # For each algorithm, its effort on each of GAMES.
 EFFORTS = {
-    "stochq-plan": (Effort(10_000, None), Effort(10_000, 250), Effort(10_000, 500)),
-    "stochq-rm": (Effort(100_000, None), Effort(1_000_000, None), Effort(1_000_000, 10_000)),
+    "stochq-plan": (Effort(10_000, None), Effort(10_000, 100), Effort(10_000, 100)),
+    "stochq-rm": (Effort(100_000, None), Effort(1_000_000, None), Effort(1_000_000, 5_000)),
     "qrm-sg": (
         Effort(100_000, None, 5_000),
         Effort(1_000_000, None, 30_000),
-        Effort(1_000_000, 10_000),
+        Effort(1_000_000, 5_000, 30_000),
     ),
     "nash-qas": (
         Effort(100_000, 2_000, 5_000),
         Effort(100_000, 50_000, 30_000),
-        Effort(100_000, 50_000),
+        Effort(100_000, 50_000, 30_000),
     ),
     "nash-q": (
         Effort(30_000, None, 5_000),
         Effort(100_000, 10_000, 30_000),
-        Effort(100_000, 50_000),
+        Effort(100_000, 50_000, 30_000),
     ),
     "maddpg-as": (Effort(3_000, 250, 1_000), Effort(3_000, 1_000, 1_000), Effort(1_000, 500)),
     "maddpg-sg": (Effort(3_000, 250, 1_000), Effort(3_000, 1_000, 1_000), Effort(1_000, 500)),
 }
-# An arm that gets there too soon for its algorithm's `check_every`.
-CHECKED_OFTENER = {("factory-large", "StochQ-RM, partial advice"): 5_000}
 # By name: the algorithm, and which of the game's bundled sets of advice it gets.
 ARMS = {
     "StochQ-RM, partial advice": ("stochq-rm", "partial"),
@@ -108,7 +106,7 @@ class Study(NamedTuple):
             "algorithm": algorithm,
             "advice": load_advice(game)[advice] if advice else "none",
             "episodes": effort.episodes,
-            "check_every": CHECKED_OFTENER.get((game, arm), effort.check_every),
+            "check_every": effort.check_every,
             "stop_at_gap": TARGET,
         }
         if self.quick:
