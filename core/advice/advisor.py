@@ -7,7 +7,7 @@ from kibitz.core.advice.asking import make_query, prompt_llm_for_dfa, record
 from kibitz.core.advice.backend import Backend, BackendError, Completion, Message
 from kibitz.core.advice.evidence import Evidence
 from kibitz.core.advice.feedback import describe_run
-from kibitz.core.advice.forms import Answer, build_dfa
+from kibitz.core.advice.forms import build_dfa, is_in_stages
 from kibitz.core.advice.mending import mend
 from kibitz.core.advice.notices import notices_of
 from kibitz.core.advice.options import LlmOptions, Task
@@ -21,6 +21,7 @@ from kibitz.core.schema import Notice
 
 # Advice that accepts everything cannot be refuted, and may be all that there is to say.
 _TRIES_TO_SAY_MORE = 3
+_GROWTH_BEFORE_MENDING_AGAIN = 1.25  # of the traces, after a search that failed
 
 
 class _Standing(NamedTuple):
@@ -112,23 +113,31 @@ class Advisor:
         if exchange.verdict in ("stands", "accepts_everything"):
             vacuous = exchange.verdict == "accepts_everything"
             yield _Standing(vacuous, len(faults.faulty), False, position, dfa)
-        mended = self._mend(exchange, evidence) if len(faults.faulty) else None
-        if mended:
-            dfa = build_dfa(mended, self._names, self.options.baseline)
+        if len(faults.faulty):
+            exchange = self._mend(exchange, evidence)
+        else:
+            exchange = exchange.model_copy(update={"mended": None})
+        if exchange.mended:
+            dfa = build_dfa(exchange.mended, self._names, self.options.baseline)
             yield _Standing(False, 0, True, position, dfa)
-        self.transcript[position] = exchange.model_copy(update={"mended": mended})
+        self.transcript[position] = exchange
 
-    def _mend(self, exchange: Exchange, evidence: Evidence) -> Answer | None:
-        # Until something has paid, almost any edit that accepts less would fit.
-        grounded = self.options.tighten or len(evidence.rewarded) > 0
-        if not (self.options.mend and grounded) or exchange.repeats is not None:
-            return None
+    def _mend(self, exchange: Exchange, evidence: Evidence) -> Exchange:
+        """The exchange with an edit that fits the traces exactly, or with none."""
         if exchange.mended:
             dfa = build_dfa(exchange.mended, self._names, self.options.baseline)
             if not len(evidence.faults(dfa).faulty):
-                return exchange.mended
-        answer = self.task.read(exchange)
-        return None if "transitions" in answer else mend(answer, self.task, evidence)
+                return exchange
+        answer, traces = self.task.read(exchange), len(evidence.traces)
+        # Until something has paid, almost any edit that accepts less would fit.
+        grounded = self.options.tighten or len(evidence.rewarded) > 0
+        editable = self.options.mend and exchange.repeats is None and is_in_stages(answer)
+        due = traces > _GROWTH_BEFORE_MENDING_AGAIN * (exchange.unmended_at or 0)
+        if not (editable and grounded and due):
+            return exchange.model_copy(update={"mended": None})
+        mended = mend(answer, self.task, evidence)
+        failed_at = None if mended else traces
+        return exchange.model_copy(update={"mended": mended, "unmended_at": failed_at})
 
     @property
     def notices(self) -> list[Notice]:

@@ -1,7 +1,14 @@
 """Algorithm 1: one prompt, one reply, one DFA."""
 
 from kibitz.core.advice.backend import Backend, Completion, Message, Query
-from kibitz.core.advice.forms import accepts_something, answer_schema, build_dfa, rejects_something
+from kibitz.core.advice.compilation import accepts_something
+from kibitz.core.advice.forms import (
+    Answer,
+    answer_schema,
+    build_dfa,
+    rejects_something,
+    renamed,
+)
 from kibitz.core.advice.options import LlmOptions, Task
 from kibitz.core.advice.transcript import Exchange, Verdict
 from kibitz.core.automata.machines import DFA
@@ -13,12 +20,19 @@ def prompt_llm_for_dfa(backend: Backend, query: Query, task: Task, baseline: flo
     output = backend.complete(query)  # line 1
     try:
         instructions = task.read(output)  # line 3
-        dfa = build_dfa(instructions, list(task.propositions), baseline)  # lines 2 and 4-8
+        dfa = _build(instructions, task, baseline)  # lines 2 and 4-8
         return record(backend, query, output, *_first_look(dfa), dfa)  # line 9
     except InputError as error:
-        # The model knows the propositions by their handles.
-        cause = str(error).replace(", ".join(task.propositions), ", ".join(task.handles.values()))
-        return record(backend, query, output, "invalid", f"The reply cannot be used: {cause}.")
+        return record(backend, query, output, "invalid", f"The reply cannot be used: {error}.")
+
+
+def _build(answer: Answer, task: Task, baseline: float) -> DFA:
+    try:
+        return build_dfa(answer, list(task.propositions), baseline)
+    except InputError:
+        # This fails too, with the cause in the words that the model knows.
+        build_dfa(renamed(answer, task.handles), list(task.handles.values()), baseline)
+        raise
 
 
 def make_query(prompt: list[Message], turn: int, task: Task, options: LlmOptions) -> Query:

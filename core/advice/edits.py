@@ -23,6 +23,7 @@ Item = TypeVar("Item")
 Edit = Callable[[Term], Iterable[Term]]
 
 _JOINTS: tuple[Joint, ...] = ("then", "any_order", "together", "one_of")
+_LONGEST_HALVED = 6  # The cuts of longer runs would crowd out the other edits.
 
 
 def single_edits(plan: Plan, likely: Sequence[str], usable: Sequence[str]) -> Iterator[Plan]:
@@ -126,7 +127,7 @@ def _grouped(joint: Joint, term: Term) -> Iterator[Term]:
             halves = [
                 [join("then", run[:cut]), join("then", run[cut:])] for cut in range(size - 1, 0, -1)
             ]
-            for new in _joined(joint, *(halves if size > 2 else []), run):
+            for new in _joined(joint, *(halves if 2 < size <= _LONGEST_HALVED else []), run):
                 yield join("then", _spliced(parts, start, start + size, new))
 
 

@@ -29,10 +29,14 @@ class Stages(BaseModel, defer_build=True):
         return read_plan(self.stages, self.avoid or (), bool(self.forever), propositions)
 
 
+def is_in_stages(answer: Answer) -> bool:
+    return "stages" in answer and not answer.get("transitions")
+
+
 def build_dfa(answer: Answer, propositions: Sequence[str], baseline: float = 0.0) -> DFA:
     """The DFA of an answer in either form, whichever was asked for."""
     try:
-        if "transitions" not in answer:
+        if is_in_stages(answer):
             plan = Stages.model_validate(answer).plan(propositions)
             return compile_plan(plan, propositions, baseline)
         fields = {field: answer[field] for field in DFA_FIELDS if field in answer}
@@ -59,11 +63,8 @@ def renamed(answer: Answer, names: Mapping[str, str]) -> Answer:
 
 
 def rename_words(text: str, names: Mapping[str, str]) -> str:
-    return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
-
-
-def accepts_something(dfa: DFA) -> bool:
-    return shortest_sequence([dfa], lambda move: move.to in dfa.accepting) is not None
+    """A count is no name, though a name may be a number."""
+    return re.sub(r"\d+ times?\b|\w+", lambda word: names.get(word[0], word[0]), text)
 
 
 def rejects_something(dfa: DFA) -> bool:

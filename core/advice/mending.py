@@ -10,23 +10,23 @@ from itertools import chain, islice
 
 import numpy as np
 
-from kibitz.core.advice.compilation import compile_plan
+from kibitz.core.advice.compilation import accepts_something, compile_plan
 from kibitz.core.advice.edits import single_edits
 from kibitz.core.advice.evidence import Evidence
-from kibitz.core.advice.forms import Answer, Stages, accepts_something
+from kibitz.core.advice.forms import Answer, Stages
 from kibitz.core.advice.notation import write_plan
 from kibitz.core.advice.options import Task
 from kibitz.core.advice.stages import Plan
 from kibitz.core.advice.surprise import Surprise
 from kibitz.core.arrays import Longs
 from kibitz.core.automata.machines import DFA
-from kibitz.core.errors import InputError
+from kibitz.core.errors import InputError, LimitError
 
 _MOST_EDITS = 3
 _TRACES_FOR_A_FURTHER_EDIT = 2
 _BEAM_WIDTH = 3
 _MOST_CONSIDERED, _MOST_TRIED = 1000, 300  # of one plan's neighbours
-_MOST_EDGES = 300
+_MOST_EDGES = 300  # of any plan that is tried
 _FIRST_SAMPLE = 40
 _SURPRISE_OF_AN_EDIT = 1.5
 
@@ -35,8 +35,9 @@ def mend(answer: Answer, task: Task, evidence: Evidence) -> Answer | None:
     """The least surprising that fits, by a beam search led by how many traces each gets wrong."""
     names, surprise = list(task.propositions), Surprise(task)
     beam = [Stages.model_validate(answer).plan(names)]
-    dfa = compile_plan(beam[0], names, evidence.baseline)
-    if len(dfa.transitions) > _MOST_EDGES:
+    try:
+        dfa = compile_plan(beam[0], names, evidence.baseline, _MOST_EDGES)
+    except LimitError:
         return None
     trial, tried = _Trial(evidence, dfa), set(beam)
     seen = [name for name in names if name in evidence.traces.propositions]
@@ -49,13 +50,20 @@ def mend(answer: Answer, task: Task, evidence: Evidence) -> Answer | None:
             if (cost := cost + edits * _SURPRISE_OF_AN_EDIT) >= least:
                 break
             with suppress(InputError):
-                dfa = compile_plan(plan, names, evidence.baseline)
+                dfa = compile_plan(plan, names, evidence.baseline, _MOST_EDGES)
                 if wrong := trial.faults(dfa):
                     by_faults.setdefault(wrong, plan)
                 elif accepts_something(dfa):
-                    best, least = plan, cost
+                    best, least = _written(plan, names), cost
         beam = [by_faults[wrong] for wrong in sorted(by_faults, key=len)[:_BEAM_WIDTH]]
-    return write_plan(best) if best else None
+    return best
+
+
+def _written(plan: Plan, names: Sequence[str]) -> Answer:
+    """It fails if that cannot be read back, as with a count of a proposition named `not`."""
+    answer = write_plan(plan)
+    Stages.model_validate(answer).plan(names)
+    return answer
 
 
 class _Trial:

@@ -12,13 +12,16 @@ from kibitz.core.advice.notation import KEYWORDS
 
 _FILLERS = {"a", "an", "the", "and", "or", "for", "of", "to", "at", "on", "in", "by", "up", "into"}
 _FILLERS |= {"it", "its", "s", "is", "are", "has", "been", "was", "not", "with", "from", "that"}
+_PARTICLES = {"up", "on", "in"}  # They are no fillers at the end of a clause: "moves up".
+_QUANTIFIER = re.compile(r"\b(every|each|all|any)\b(?! (order|time|point)\b)", re.IGNORECASE)
+_NEGATION = re.compile(r"\b(not|no|never|without|cannot)\b|n['\u2019]t\b", re.IGNORECASE)
 _STEM = 4
 _MOST_WORDS_IN_A_HANDLE = 3
 
 
 def mentioned(task: str, meanings: Mapping[str, str]) -> list[str]:
     """The propositions with a telling word in the task, or one that none of those accounts for."""
-    said, names = _stems(task), set(re.findall(r"\w+", task)) - {"a"}
+    said, named = _said(task), _named(task)
     stems = {name: _stems(text) for name, text in meanings.items()}
     stems |= {name: stems[name] | _stems(name) for name in meanings if _is_a_word(name)}
     users = Counter(stem for own in stems.values() for stem in own)
@@ -26,10 +29,14 @@ def mentioned(task: str, meanings: Mapping[str, str]) -> list[str]:
     told = {
         name
         for name, own in stems.items()
-        if name in names or any(users[stem] == rarest[name] for stem in own & said)
+        if name in named
+        or _is_unspaced(meanings[name])
+        or any(users[stem] == rarest[name] for stem in own & said)
     }
     explained = {stem for name in told for stem in stems[name]}
-    unexplained = {stem for stem in said if users[stem] == 2} - explained
+    # A word that many meanings share says little, short of "every room".
+    many_will_do = bool(_QUANTIFIER.search(task))
+    unexplained = {stem for stem in said if users[stem] == 2 or many_will_do} - explained
     return [name for name, own in stems.items() if name in told or own & unexplained]
 
 
@@ -37,9 +44,9 @@ def handles_for(task: str, meanings: Mapping[str, str]) -> dict[str, str]:
     """What a model is to call each proposition: its name, if that is a word or the task uses it."""
     words = {name: _words(text) if text.isascii() else [] for name, text in meanings.items()}
     users = Counter(stem for own in words.values() for stem in set(map(_stem, own)))
-    said, made = _stems(task), {}
+    said, named, made = _said(task), _named(task), {}
     for name, own in words.items():
-        if own and not _is_a_word(name) and not _uses(task, name):
+        if own and not (_is_a_word(name) or name in named or _NEGATION.search(meanings[name])):
             rarest = min(users[_stem(word)] for word in own)
             telling = [word for word in own if users[_stem(word)] == rarest]
             used = [word for word in telling if _stem(word) in said]
@@ -53,10 +60,19 @@ def _is_a_word(name: str) -> bool:
     return bool(re.search("[A-Za-z]{3}", name))
 
 
-def _uses(task: str, name: str) -> bool:
-    """Before a noun, "a" is only the article."""
-    article = r"(?! (?!and\b|then\b|or\b|before\b|after\b)\w)" if name == "a" else ""
-    return bool(re.search(rf"(?<![\w']){name}\b{article}", task))
+def _is_unspaced(meaning: str) -> bool:
+    """Words cannot be told apart in a script such as Chinese."""
+    return not meaning.isascii() and " " not in meaning
+
+
+def _named(task: str) -> set[str]:
+    """The words that may be names. Before a noun, "a" is only the article."""
+    return set(re.findall(r"(?<![\w'])(?!a (?!(?:and|then|or|before|after)\b)\w)\w+", task))
+
+
+def _said(task: str) -> set[str]:
+    clause_ends = re.findall(r"\b(\w+)(?=[.,;:!]| (?:then|and)\b)", task)
+    return _stems(task) | _PARTICLES.intersection(clause_ends)
 
 
 def _words(text: str) -> list[str]:
@@ -65,7 +81,9 @@ def _words(text: str) -> list[str]:
     return [
         word
         for at, word in enumerate(found)
-        if word.lower() not in _FILLERS or (word == "A" and (at or len(found) == 1))
+        if word.lower() not in _FILLERS
+        or (word == "A" and (at or len(found) == 1))
+        or (word in _PARTICLES and at == len(found) - 1)
     ]
 
 

@@ -152,6 +152,8 @@ def _term(node: Tree[Token], depth: int = 1) -> Term:
     if node.data == "name":
         return Event(str(children[0]))
     if node.data == "count":
+        if not int(children[1]):
+            raise InputError('a count is at least 1; list what must not happen under "avoid"')
         part = _term(children[0], depth + 1)
         STAGE_EDGES.check(int(children[1]) * len(list(events_in(part))))
         return group("then", [part] * int(children[1]))

@@ -18,8 +18,7 @@ def find_answer(completion: Completion) -> Answer:
     REPLY_LENGTH.check(len(completion.reply) + len(completion.thinking))
     said = completion.reply.rpartition("</think>")[2]
     for text in (said, completion.reply, completion.thinking):
-        answers = [each for each in _objects(text) if each.keys() & {"stages", "transitions"}]
-        if answers:
+        if answers := [each for found in _objects(text) for each in _answers_in(found)]:
             return answers[-1]
     if completion.refusal:
         raise InputError(f"the model refused: {completion.refusal[:300]}")
@@ -38,4 +37,13 @@ def _objects(text: str) -> Iterator[Answer]:
         except (ValueError, RecursionError):
             position, broken = start.end(), broken + 1
         else:
-            yield from (each for each in (found, *found.values()) if isinstance(each, dict))
+            yield found
+
+
+def _answers_in(found: Answer) -> list[Answer]:
+    """The object itself or, where it only wraps an answer, what it holds."""
+
+    def is_answer(each: object) -> bool:
+        return isinstance(each, dict) and ("stages" in each or "transitions" in each)
+
+    return [found] if is_answer(found) else list(filter(is_answer, found.values()))

@@ -109,6 +109,7 @@ def join(joint: Joint, parts: Sequence[Term]) -> Term:
     guards = [part.guard for part in parts if isinstance(part, Event)]
     if len(guards) < len(parts):
         raise InputError("together and not speak of one step, so they take no sequence or count")
+    guards.sort(key=lambda guard: (isinstance(guard, Not), str(guard)))  # Equal events compare so.
     return Event(negation(guards[0]) if joint == "not" else conjunction(guards))
 
 

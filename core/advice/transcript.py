@@ -19,6 +19,7 @@ class Exchange(Completion):
     dfa: DFA | None = None
     repeats: int | None = None  # the index of an earlier exchange with the same answer
     mended: dict[str, Any] | None = None  # the reply's stages, as code edited them to fit traces
+    unmended_at: int | None = None  # the number of traces at which the search for an edit failed
 
     @property
     def completion(self) -> Completion:

@@ -209,3 +209,26 @@ def test_a_run_is_replayed_from_its_players_transcripts():
     assert (
         run(replay={name: each["transcript"] for name, each in first["players"].items()}) == first
     )
+
+
+def test_an_answer_is_not_mistaken_for_what_it_holds():
+    reply = '{"reasoning": {"stages": "key, then door"}, "stages": ["key", "door"]}'
+    assert verdicts(advised(replies=[reply])) == ["stands"]
+
+
+def test_an_edit_that_cannot_be_written_is_not_taken():
+    task = {"task": "Do it twice.", "propositions": {"not": "", "x": ""}}
+    result = advised("not not$", task=task, replies=[stages("not")], budget=1)
+    assert result.dfa.accepts(labels("not not"))
+
+
+def test_a_failed_search_for_an_edit_waits_for_more_traces(monkeypatch):
+    searches = []
+    monkeypatch.setattr(
+        "kibitz.core.advice.advisor.mend",
+        lambda answer, task, evidence: searches.append(len(evidence.traces)),
+    )
+    advisor = open_advisor(*TASK.values(), LlmOptions(replies=[stages("key")]), Context())
+    for count in range(1, 13):
+        advisor.advise(TraceSet.of([Trace(**trace("key door$"))] * count))
+    assert searches == [1, 2, 3, 4, 6, 8, 11]

@@ -22,6 +22,10 @@ COFFEE = {"task": "Bring a coffee to the office.", "propositions": OFFICE}
         ("Go to A, then to g.", OFFICE, ["a", "g"]),
         ("Open the chest.", {"door": "opens the door", "chest": "opens the chest"}, ["chest"]),
         ("Press a lever.", {"l": "left lever", "r": "right lever", "t": "tone"}, ["l", "r"]),
+        ("Visit a then b.", {"a": "", "b": "", "c": ""}, ["a", "b"]),
+        ("Go up, then down.", {"u": "moves up", "d": "moves down", "w": "waits"}, ["u", "d"]),
+        ("See every room.", {"x": "room 1", "y": "room 2", "z": "room 3", "e": "exit"}, [*"xyz"]),
+        ("先拿 key 然后开门", {"key": "拿钥匙", "door": "开门"}, ["key", "door"]),
     ],
 )
 def test_which_propositions_a_task_mentions(task, meanings, expected):
@@ -33,6 +37,8 @@ def test_which_propositions_a_task_mentions(task, meanings, expected):
     [
         (COFFEE["task"], OFFICE, ["A", "B", "coffee", "office", "breaks_decoration"]),
         ("First f, then a.", {"f": "gets coffee", "a": "at the desk"}, ["f", "a"]),
+        ("Keep off lava.", {"p": "is not on lava", "q": "isn't home"}, ["p", "q"]),
+        ("Turn it on.", {"p": "light is on", "q": "light is off"}, ["on", "off"]),
         ("Leave.", {"exit": "reaches the door"}, ["exit"]),
         ("Go.", {"p": "is home", "q": "is home", "r": "", "s": "家"}, ["p", "q", "r", "s"]),
         ("Go.", {"p": "is true", "q": "then", "r": "7", "s": "key", "key": ""}, [*"pqrs", "key"]),
@@ -69,3 +75,22 @@ def test_an_example_with_a_cue_is_shown_only_where_the_task_has_it():
 
     assert repeats_shown("Fetch coffee, over and over.")
     assert not repeats_shown("Fetch coffee.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (stages("tea"), "stages[0]: unknown proposition 'tea'; the propositions are coffee."),
+        (stages("coffee and coffee"), "cannot read 'coffee and coffee'"),
+    ],
+)
+def test_a_fault_is_told_in_the_words_that_the_model_wrote(reply, cause):
+    task = {"task": "Get coffee.", "propositions": {"e": "has coffee"}}
+    assert cause in advised(task=task, replies=[reply, stages("e")]).transcript[0].problem
+
+
+def test_a_count_is_not_taken_for_a_name():
+    example = {"task": "Coffee twice, then mail.", "propositions": {"1": "coffee", "2": "mail"}}
+    example["answer"] = {"stages": ["1 2 times", "2"]}
+    prompt = advised(replies=[stages("key")], examples=[example]).transcript[0].prompt
+    assert json.loads(prompt[2].content)["stages"] == ["coffee 2 times", "mail"]
