@@ -73,12 +73,19 @@ def act(agent: NashQ, episode: Episode, t: int, stream: Stream) -> int:
 
 @hot_kernel
 def _has_advice_to_follow(agent: NashQ, episode: Episode, t: int, player: int) -> bool:
-    """Advice gives way in a state that has learned from as many steps as it has joint actions."""
     accepted = agent.advice.finished[agent.guide.memory_of[episode.memories[t]], player]
     if accepted or episode.finished[t, player]:
         return False
-    updates = agent.real.updates[_row(agent.real, episode, t)]
-    return bool(updates.sum() < len(updates))
+    return not _is_contested(agent.real, _row(agent.real, episode, t))
+
+
+@hot_kernel
+def _is_contested(table: QTable, row: int) -> bool:
+    """Whether one player gains and the other loses in as many updates as the row has entries."""
+    q, opposed = table.q[row], 0
+    for joint, updates in enumerate(table.updates[row]):
+        opposed += updates if q[0, joint] * q[-1, joint] < 0 else 0
+    return opposed >= len(table.updates[row])
 
 
 @hot_kernel
