@@ -5,7 +5,17 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import combinations
 from typing import NamedTuple
 
-from kibitz.core.advice.stages import COMPLETE, Event, Plan, Rule, Term, advance, awaited, names_of
+from kibitz.core.advice.stages import (
+    COMPLETE,
+    Event,
+    Plan,
+    Rule,
+    Term,
+    advance,
+    awaited,
+    events_in,
+    names_of,
+)
 from kibitz.core.automata.comparison import shortest_sequence
 from kibitz.core.automata.guards import And, Guard, Or, conjunction, disjunction, write_guard
 from kibitz.core.automata.machines import DFA
@@ -92,12 +102,19 @@ def _moves(state: _Left, again: _Left | None) -> Iterator[tuple[Guard, _Left]]:
 
 def _watched(state: _Left) -> Iterator[Guard]:
     yield from awaited(state.goal)
+    early = _not_yet_due(state)
     for ban in state.bans:
-        if ban.after != COMPLETE:
-            yield from awaited(ban.after)
-            continue
-        yield from (guard for guard in awaited(_ruin(ban, state.goal)) if guard is not False)
-        yield from awaited(ban.until) if ban.until else ()
+        if ban.after == COMPLETE:
+            yield from (guard for guard in awaited(_ruin(ban, state.goal)) if guard is not False)
+        moment = ban.until if ban.after == COMPLETE else ban.after
+        yield from (guard for guard in awaited(moment or COMPLETE) if guard not in early)
+
+
+def _not_yet_due(state: _Left) -> set[Guard]:
+    """A stage starts or ends a ban only when it is done in its turn."""
+    if not any(ban.until or ban.after != COMPLETE for ban in state.bans):
+        return set()
+    return {event.guard for event in events_in(state.goal)}.difference(awaited(state.goal))
 
 
 def _ruin(ban: _Ban, goal: Term) -> Term:
@@ -113,15 +130,15 @@ def _parts(guard: Guard, joint: type[And] | type[Or]) -> tuple[Guard, ...]:
 
 
 def _step(state: _Left, holding: Set[Guard]) -> _Left:
-    bans = []
+    bans, timely = [], holding - _not_yet_due(state)
     for ban in state.bans:
         if ban.after != COMPLETE:
-            bans.append(ban._replace(after=advance(ban.after, holding)))
+            bans.append(ban._replace(after=advance(ban.after, timely)))
             continue
         ruin = advance(_ruin(ban, state.goal), holding)
         if ruin == COMPLETE:
             return _FAILED
-        until = ban.until and advance(ban.until, holding)
+        until = ban.until and advance(ban.until, timely)
         if until != COMPLETE:
             left = ban.ruin if isinstance(ban.ruin, Event) else ruin
             bans.append(_Ban(left, COMPLETE, until, ban.spares_what_is_due))

@@ -6,7 +6,7 @@ write `f` for "gets coffee".
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from kibitz.core.advice.notation import KEYWORDS
 
@@ -15,6 +15,10 @@ _FILLERS |= {"it", "its", "s", "is", "are", "has", "been", "was", "not", "with",
 _PARTICLES = {"up", "on", "in"}  # They are no fillers at the end of a clause: "moves up".
 _QUANTIFIER = re.compile(r"\b(every|each|all|any)\b(?! (order|time|point)\b)", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(not|no|never|without|cannot)\b|n['\u2019]t\b", re.IGNORECASE)
+_PLAYER = re.compile(
+    r"(?i:\b(?:you are|you're|you play|you control|as|task (?:for|of)) (?:the )?)(?=(\w+))"
+)
+_OPPONENT = re.compile(r"\b(opponent|other|enemy|adversary|first|race|lose|before)", re.IGNORECASE)
 _STEM = 4
 _MOST_WORDS_IN_A_HANDLE = 3
 
@@ -37,7 +41,27 @@ def mentioned(task: str, meanings: Mapping[str, str]) -> list[str]:
     # A word that many meanings share says little, short of "every room".
     many_will_do = bool(_QUANTIFIER.search(task))
     unexplained = {stem for stem in said if users[stem] == 2 or many_will_do} - explained
-    return [name for name, own in stems.items() if name in told or own & unexplained]
+    found = [name for name, own in stems.items() if name in told or own & unexplained]
+    if not (sides := _sides(task, meanings)):
+        return found
+    # The players' propositions have the same words, so none is telling.
+    ours, theirs = sides
+    shown = ours + theirs if _OPPONENT.search(task) else ours
+    players = _stems(" ".join(name.partition("_")[0] for name in ours + theirs))
+    spoken = [name for name in shown if name in named or (stems[name] - players) & said]
+    return spoken + [name for name in found if name not in ours + theirs]
+
+
+def _sides(task: str, names: Iterable[str]) -> tuple[list[str], list[str]] | None:
+    """With names like `ego_tool` and `rival_tool`: those of the task's player, and the others'."""
+    parts = [name.partition("_") for name in names if "_" in name]
+    shared = Counter(event for _, _, event in parts)
+    players = {player for player, _, event in parts if shared[event] > 1}
+    own = next((each for each in _PLAYER.findall(task) if each in players), None)
+    if own is None:
+        return None
+    ours = ["".join(each) for each in parts if each[0] == own]
+    return ours, ["".join(each) for each in parts if each[0] in players - {own}]
 
 
 def handles_for(task: str, meanings: Mapping[str, str]) -> dict[str, str]:

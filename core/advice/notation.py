@@ -86,7 +86,7 @@ def stage_patterns(name: str) -> tuple[str, str]:
     event = rf"({name}|together\({name}(, (not )?{name})+\))"
     counted = rf"{event}( [0-9]+ times)?"
     sequence = rf"{counted}( then {counted})*"
-    joined = rf"(any_order|one_of)\({sequence}(, {sequence})+\)"
+    joined = rf"(any_order|one_of)\({sequence}(, {sequence})*\)"
     rounds = rf"\({event}( then {event})+\) [0-9]+ times"
     stage = rf"({counted}( at any time)?|{joined}|{rounds})"
     return stage, rf"({counted}( after {name})?( before {name})?|{_ANYTHING_ELSE})"

@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from kibitz.core.advice.backend import Message
-from kibitz.core.advice.examples import examples_for
+from kibitz.core.advice.examples import examples_for, hints_for
 from kibitz.core.advice.forms import answer_of, build_dfa, renamed
 from kibitz.core.advice.mentions import mentioned
 from kibitz.core.advice.options import Example, LlmOptions, Task
@@ -28,8 +28,8 @@ def first_prompt(task: Task, options: LlmOptions) -> list[Message]:
     messages = [Message(role="system", content=system)]
     for example in _examples(task, options):
         answer = _shown_answer(example, options)
-        messages += [_describe(example), Message(role="assistant", content=answer)]
-    return [*messages, _describe(task)]
+        messages += [_describe(example, options), Message(role="assistant", content=answer)]
+    return [*messages, _describe(task, options)]
 
 
 def repair_prompt(
@@ -60,12 +60,12 @@ def _templates() -> "Environment":
     )
 
 
-def _describe(task: Task) -> Message:
-    named = set(mentioned(task.task, task.propositions) or task.propositions)
-    shown: dict[bool, dict[str, str]] = {True: {}, False: {}}
-    for name, handle in task.handles.items():
-        shown[name in named][handle] = task.propositions[name]
-    content = render("task", task=task.task, mentioned=shown[True], others=shown[False])
+def _describe(task: Task, options: LlmOptions) -> Message:
+    others = {handle: task.propositions[name] for name, handle in task.handles.items()}
+    needed = map(task.handles.__getitem__, mentioned(task.task, task.propositions))
+    shown = {handle: others.pop(handle) for handle in list(needed) or list(others)}
+    hints = hints_for(task.task) if options.examples is True and options.form == "stages" else {}
+    content = render("task", task=task.task, mentioned=shown, others=others, hints=hints)
     return Message(role="user", content=content)
 
 

@@ -12,6 +12,11 @@ OFFICE = {
     "g": "the agent is at the office",
     "n": "the agent breaks a decoration",
 }
+SIDES = {
+    f"{side}_{place}": f"{side} is at its {place}"
+    for side in ("red", "blue")
+    for place in ("key", "door")
+}
 COFFEE = {"task": "Bring a coffee to the office.", "propositions": OFFICE}
 
 
@@ -22,6 +27,9 @@ COFFEE = {"task": "Bring a coffee to the office.", "propositions": OFFICE}
         ("Go to A, then to g.", OFFICE, ["a", "g"]),
         ("Open the chest.", {"door": "opens the door", "chest": "opens the chest"}, ["chest"]),
         ("Press a lever.", {"l": "left lever", "r": "right lever", "t": "tone"}, ["l", "r"]),
+        ("You are blue. Get a key.", SIDES, ["blue_key"]),
+        ("As blue, get a key before the opponent does.", SIDES, ["blue_key", "red_key"]),
+        ("Look for at least a key.", {"at_key": "key", "has_key": "key"}, ["at_key", "has_key"]),
         ("Visit a then b.", {"a": "", "b": "", "c": ""}, ["a", "b"]),
         ("Go up, then down.", {"u": "moves up", "d": "moves down", "w": "waits"}, ["u", "d"]),
         ("See every room.", {"x": "room 1", "y": "room 2", "z": "room 3", "e": "exit"}, [*"xyz"]),
@@ -87,6 +95,15 @@ def test_an_example_with_a_cue_is_shown_only_where_the_task_has_it():
 def test_a_fault_is_told_in_the_words_that_the_model_wrote(reply, cause):
     task = {"task": "Get coffee.", "propositions": {"e": "has coffee"}}
     assert cause in advised(task=task, replies=[reply, stages("e")]).transcript[0].problem
+
+
+def test_a_hint_follows_the_task_only_with_the_bundled_examples():
+    task = COFFEE | {"task": "Be at A and get coffee at the same time."}
+    hinted, bare = (
+        advised(task=task, replies=[stages("f")], examples=examples).transcript[0].prompt[-1]
+        for examples in (True, False)
+    )
+    assert hinted.content == bare.content + '\n"same time" suggests: together(x, y).'
 
 
 def test_a_count_is_not_taken_for_a_name():

@@ -20,7 +20,7 @@ _RACE = ["(rival_charges then rival_dominates) before (ego_charges then ego_domi
 
 def test_the_suite_is_split_evenly_and_shares_nothing_with_the_examples():
     assert len(SUITE) >= 40
-    assert set(Counter((task.family, task.split) for task in SUITE.values()).values()) == {4}
+    assert set(Counter((task.family, task.split) for task in SUITE.values()).values()) == {8}
     examples = {example.task for example, _ in bundled_examples()}
     assert not examples & {each.task for each in SUITE.values()}
 
