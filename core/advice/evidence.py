@@ -33,7 +33,8 @@ class Evidence:
     def __init__(self, traces: TraceSet, baseline: float, tolerance: float = 0.0) -> None:
         self.traces, self.baseline, self.tolerance = traces, baseline, tolerance
         paid = traces.rewards > baseline + tolerance
-        self.rewarded = np.flatnonzero(first_steps(paid, traces) != NOWHERE)  # these traces paid
+        self.first_rewards = first_steps(paid, traces)  # [trace]: a step, or NOWHERE
+        self.rewarded = np.flatnonzero(self.first_rewards != NOWHERE)  # these traces paid
         # Advice may go on accepting once a trace has had its last reward, or one that was not seen.
         possible = np.concatenate([[0], np.cumsum(paid | np.isnan(traces.rewards))])
         lengths = np.diff(traces.offsets)

@@ -16,7 +16,7 @@ from kibitz.core.advice.evidence import Evidence
 from kibitz.core.advice.forms import Answer, Stages
 from kibitz.core.advice.notation import write_plan
 from kibitz.core.advice.options import Task
-from kibitz.core.advice.stages import Plan
+from kibitz.core.advice.stages import Event, Plan, join
 from kibitz.core.advice.surprise import Surprise
 from kibitz.core.arrays import Longs
 from kibitz.core.automata.machines import DFA
@@ -28,6 +28,7 @@ _BEAM_WIDTH = 3
 _MOST_CONSIDERED, _MOST_TRIED = 1000, 300  # of one plan's neighbours
 _MOST_EDGES = 300  # of any plan that is tried
 _FIRST_SAMPLE = 40
+_LONGEST_RUN_COPIED = 12  # A longer one has wandered.
 _SURPRISE_OF_AN_EDIT = 1.5
 
 
@@ -41,12 +42,12 @@ def mend(answer: Answer, task: Task, evidence: Evidence) -> Answer | None:
         return None
     trial, tried = _Trial(evidence, dfa), set(beam)
     seen = [name for name in names if name in evidence.traces.propositions]
-    best, least = None, math.inf
+    best, least, shown = None, math.inf, _as_the_traces_show(beam[0], evidence, surprise.mentioned)
     # Enough edits would fit a few traces whatever the task is.
     for edits in range(min(_MOST_EDITS, 1 + len(evidence.traces) // _TRACES_FOR_A_FURTHER_EDIT)):
         # One plan for each set of traces got wrong, so that the beam does not fill with twins.
         by_faults: dict[tuple[int, ...], Plan] = {}
-        for cost, plan in _neighbours(beam, surprise, seen, tried):
+        for cost, plan in _neighbours(beam, shown, surprise, seen, tried):
             if (cost := cost + edits * _SURPRISE_OF_AN_EDIT) >= least:
                 break
             with suppress(InputError):
@@ -57,6 +58,15 @@ def mend(answer: Answer, task: Task, evidence: Evidence) -> Answer | None:
                     best, least = _written(plan, names), cost
         beam = [by_faults[wrong] for wrong in sorted(by_faults, key=len)[:_BEAM_WIDTH]]
     return best
+
+
+def _as_the_traces_show(plan: Plan, evidence: Evidence, names: Sequence[str]) -> list[Plan]:
+    """With the events of the shortest rewarded run as its stages, with its bans and without."""
+    steps = [label for label in evidence.shortest(evidence.first_rewards, names) if label]
+    if not 0 < len(steps) <= _LONGEST_RUN_COPIED:
+        return []
+    goal = join("then", [join("together", [*map(Event, label)]) for label in steps])
+    return [plan._replace(goal=goal), plan._replace(goal=goal, avoid=())]
 
 
 def _written(plan: Plan, names: Sequence[str]) -> Answer:
@@ -86,14 +96,19 @@ class _Trial:
 
 
 def _neighbours(
-    beam: Sequence[Plan], surprise: Surprise, seen: Sequence[str], tried: set[Plan]
+    beam: Sequence[Plan],
+    shown: list[Plan],
+    surprise: Surprise,
+    seen: Sequence[str],
+    tried: set[Plan],
 ) -> Iterator[tuple[float, Plan]]:
-    """The new plans one edit away, least surprising first. They are added to `tried`."""
+    """The new plans, `shown` or one edit away, least surprising first. They join `tried`."""
     usable = list(dict.fromkeys([*surprise.mentioned, *seen]))
     edits = (
         islice(single_edits(each, surprise.mentioned, usable), _MOST_CONSIDERED) for each in beam
     )
-    costs = {plan: surprise(plan) for plan in dict.fromkeys(chain(*edits)) if plan not in tried}
+    plans = dict.fromkeys(chain(shown, *edits))
+    costs = {plan: surprise(plan) for plan in plans if plan not in tried}
     for plan in sorted(costs, key=costs.__getitem__)[: _MOST_TRIED * len(beam)]:
         tried.add(plan)
         yield costs[plan], plan

@@ -10,6 +10,7 @@ from kibitz.core.advice.options import Task
 from kibitz.core.advice.stages import COMPLETE, Plan, Term, names_of, split
 
 _UNCALLED_FOR, _UNMENTIONED, _LEFT_OUT, _BOTH_WANTED_AND_BANNED = 2.0, 2.0, 1.0, 1.0
+_NESTED, _A_BAN = 0.5, 0.2
 
 
 class Surprise:
@@ -32,6 +33,8 @@ class Surprise:
             + _UNMENTIONED * len(names.difference(self.mentioned))
             + _LEFT_OUT * (len(self._cued - used) + len(set(self.mentioned) - names))
             + _BOTH_WANTED_AND_BANNED * any(wanted.issuperset(names_of(each)) for each in banned)
+            + _NESTED * _nestings(plan.goal)
+            + _A_BAN * len(plan.avoid)
         )
 
 
@@ -54,3 +57,10 @@ def _joints(term: Term) -> Iterator[str]:
         yield f"sequences in {joint}"
     for part in parts:
         yield from _joints(part)
+
+
+def _nestings(term: Term, inside: bool = False) -> int:
+    """The joints, other than sequences, that stand inside another."""
+    joint, parts = split(term)
+    is_joined = joint not in (None, "then", "not")
+    return (inside and is_joined) + sum(_nestings(part, inside or is_joined) for part in parts)

@@ -232,3 +232,9 @@ def test_a_failed_search_for_an_edit_waits_for_more_traces(monkeypatch):
     for count in range(1, 13):
         advisor.advise(TraceSet.of([Trace(**trace("key door$"))] * count))
     assert searches == [1, 2, 3, 4, 6, 8, 11]
+
+
+def test_stages_far_from_right_are_taken_from_the_shortest_rewarded_run():
+    task = TASK | {"task": "Take the key to the door, three times in all."}
+    result = advised("key - door key door - key door$", task=task, replies=[stages("door 4 times")])
+    assert (result.queries_used, result.transcript[0].mended["stages"]) == (1, ["key", "door"] * 3)
