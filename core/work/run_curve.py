@@ -7,8 +7,8 @@ from kibitz.core.games.model import GameModel
 from kibitz.core.work.run_result import CurvePoint
 from kibitz.core.work.run_setup import Arena
 
-# The first decade of points. The dearer a point is beside the training, the fewer there are.
-_SMALL_GAME_MARKS = (10, 13, 16, 20, 25, 30, 40, 50, 60, 80)
+# The first points, which go on in tens. The dearer one is beside the training, the fewer there are.
+_SMALL_GAME_MARKS = (10, 25, 50, 100, 130, 160, 200, 250, 300, 400, 500, 600, 800)
 _LARGE_GAME_MARKS = (100, 160, 250, 400, 600)
 _ENVIRONMENT_MARKS = (20, 50, 100)
 _LARGE_GAME_STATES = 10_000

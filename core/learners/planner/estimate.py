@@ -14,7 +14,7 @@ from kibitz.core.learners.planner.cycles import profile_of
 from kibitz.core.learners.planner.experience import END, Experience
 from kibitz.core.learners.planner.plan import Plan
 
-_MOST_DRAWS = 4
+_MOST_DRAWS = 20
 _NODES_IN_ALL_DRAWS = 20_000
 _TOLERANCE = 1e-4
 
