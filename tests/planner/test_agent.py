@@ -145,3 +145,8 @@ def test_pauses_questions_and_restoring_change_nothing():
 )
 def test_it_reaches_equilibrium_in_few_episodes(game, episodes):
     assert plan(game, episodes).nash_gap <= 0.02
+
+
+def test_a_near_tie_between_policies_keeps_the_estimate_high():
+    game = random_table(1002, "alone", 10, 2)
+    assert plan(game, 5_000, seed=1002, stop_at_estimated_gap=0.02).nash_gap <= 0.02
