@@ -23,7 +23,7 @@ from kibitz.core.work.analysis import AnalysisRequest, analyse
 from kibitz.core.work.certificate import certify
 from kibitz.core.work.run import RunRequest, train
 
-PRECISION = 1e-8  # What a certificate promises. It usually proves 1e-10.
+PRECISION = 1e-8  # What a certificate promises. It usually proves 1e-9 or less.
 Method = Callable[[GameModel, PolicyTable], float]
 
 
@@ -124,7 +124,7 @@ def main(name: str = "factory-large") -> None:
             assert abs(theirs[0] - ours[0]) < 2 * PRECISION
             assert abs(theirs[0] - quick[0]) < 1e-6
             print(
-                f"| {label} | {theirs[1]:.3g} s | {ours[1]:.2g} s | {theirs[1] / ours[1]:.0f} "
+                f"| {label} | {theirs[1]:.3g} s | {ours[1]:.2g} s | {theirs[1] / ours[1]:.1f} "
                 f"| {ours[2]:,.0f} MB (scipy {theirs[2]:,.0f}) | {quick[1]:.2g} s |",
                 flush=True,
             )

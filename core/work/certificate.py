@@ -17,6 +17,7 @@ from kibitz.core.work.context import Result
 
 _RARELY = 0.01
 _PRECISION = 1e-8
+_USUAL_PRECISION = 1e-9  # what a certificate works for
 
 
 class Certified(Result):
@@ -56,7 +57,7 @@ class CertifiedPolicy(Certified):
 
 def certify(model: GameModel, policy: PolicyTable) -> Certified:
     """Extend it as `Subclass(**dict(certified) | more_fields)`."""
-    return certificate_of(model, Evaluation(*join(model, policy), leeway=_PRECISION - TOLERANCE))
+    return certificate_of(model, Evaluation(*join(model, policy), leeway=_USUAL_PRECISION - TOLERANCE))
 
 
 def certificate_of(model: GameModel, evaluation: Evaluation) -> Certified:
