@@ -57,7 +57,8 @@ class CertifiedPolicy(Certified):
 
 def certify(model: GameModel, policy: PolicyTable) -> Certified:
     """Extend it as `Subclass(**dict(certified) | more_fields)`."""
-    return certificate_of(model, Evaluation(*join(model, policy), leeway=_USUAL_PRECISION - TOLERANCE))
+    evaluation = Evaluation(*join(model, policy), leeway=_USUAL_PRECISION - TOLERANCE)
+    return certificate_of(model, evaluation)
 
 
 def certificate_of(model: GameModel, evaluation: Evaluation) -> Certified:
