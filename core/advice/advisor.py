@@ -128,12 +128,12 @@ class Advisor:
             dfa = build_dfa(exchange.mended, self._names, self.options.baseline)
             if not len(evidence.faults(dfa).faulty):
                 return exchange
-        answer, traces = self.task.read(exchange), len(evidence.traces)
+        traces = len(evidence.traces)
         # Until something has paid, almost any edit that accepts less would fit.
         grounded = self.options.tighten or len(evidence.rewarded) > 0
-        editable = self.options.mend and exchange.repeats is None and is_in_stages(answer)
+        editable = self.options.mend and exchange.repeats is None
         due = traces > _GROWTH_BEFORE_MENDING_AGAIN * (exchange.unmended_at or 0)
-        if not (editable and grounded and due):
+        if not (editable and grounded and due and is_in_stages(answer := self.task.read(exchange))):
             return exchange.model_copy(update={"mended": None})
         mended = mend(answer, self.task, evidence)
         failed_at = None if mended else traces

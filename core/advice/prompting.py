@@ -61,9 +61,9 @@ def _templates() -> "Environment":
 
 
 def _describe(task: Task, options: LlmOptions) -> Message:
-    others = {handle: task.propositions[name] for name, handle in task.handles.items()}
-    needed = map(task.handles.__getitem__, mentioned(task.task, task.propositions))
-    shown = {handle: others.pop(handle) for handle in list(needed) or list(others)}
+    handles, meanings = task.handles, task.propositions
+    shown = {handles[name]: meanings[name] for name in mentioned(task.task, meanings) or meanings}
+    others = {handle: meanings[name] for name, handle in handles.items() if handle not in shown}
     hints = hints_for(task.task) if options.examples is True and options.form == "stages" else {}
     content = render("task", task=task.task, mentioned=shown, others=others, hints=hints)
     return Message(role="user", content=content)
