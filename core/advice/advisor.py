@@ -7,7 +7,7 @@ from kibitz.core.advice.asking import make_query, prompt_llm_for_dfa, record
 from kibitz.core.advice.backend import Backend, BackendError, Completion, Message
 from kibitz.core.advice.evidence import Evidence
 from kibitz.core.advice.feedback import describe_run
-from kibitz.core.advice.forms import build_dfa, is_in_stages
+from kibitz.core.advice.forms import build_dfa
 from kibitz.core.advice.mending import mend
 from kibitz.core.advice.notices import notices_of
 from kibitz.core.advice.options import LlmOptions, Task
@@ -98,7 +98,7 @@ class Advisor:
         if last.dfa and (run := evidence.shortest(evidence.faults(last.dfa).unpaid, self._names)):
             hint = describe_run(self.task, last.dfa, run, paid=False)
         repeats = sum(each.repeats is not None for each in answered)
-        return repair_prompt(prompt, self.task, last, hint, repeats)
+        return repair_prompt(prompt, self.task, self.options.form, last, hint, repeats)
 
     def _review(self, position: int, evidence: Evidence) -> Iterator[_Standing]:
         """Bring an exchange up to date with the traces, and give what still stands of it."""
@@ -133,9 +133,9 @@ class Advisor:
         grounded = self.options.tighten or len(evidence.rewarded) > 0
         editable = self.options.mend and exchange.repeats is None
         due = traces > _GROWTH_BEFORE_MENDING_AGAIN * (exchange.unmended_at or 0)
-        if not (editable and grounded and due and is_in_stages(answer := self.task.read(exchange))):
+        if not (editable and grounded and due and exchange.read_as):
             return exchange.model_copy(update={"mended": None})
-        mended = mend(answer, self.task, evidence)
+        mended = mend(exchange.read_as, self.task, evidence)
         failed_at = None if mended else traces
         return exchange.model_copy(update={"mended": mended, "unmended_at": failed_at})
 

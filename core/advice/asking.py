@@ -4,8 +4,9 @@ from kibitz.core.advice.backend import Backend, Completion, Message, Query
 from kibitz.core.advice.compilation import accepts_something
 from kibitz.core.advice.forms import (
     Answer,
-    answer_schema,
     build_dfa,
+    dfa_schema,
+    is_in_stages,
     rejects_something,
     renamed,
 )
@@ -21,27 +22,31 @@ def prompt_llm_for_dfa(backend: Backend, query: Query, task: Task, baseline: flo
     try:
         instructions = task.read(output)  # line 3
         dfa = _build(instructions, task, baseline)  # lines 2 and 4-8
-        return record(backend, query, output, *_first_look(dfa), dfa)  # line 9
+        exchange = record(backend, query, output, *_first_look(dfa), dfa)  # line 9
     except InputError as error:
         return record(backend, query, output, "invalid", f"The reply cannot be used: {error}.")
+    return exchange.model_copy(
+        update={"read_as": instructions if is_in_stages(instructions) else None}
+    )
 
 
 def _build(answer: Answer, task: Task, baseline: float) -> DFA:
     try:
         return build_dfa(answer, list(task.propositions), baseline)
     except InputError:
-        # This fails too, with the cause in the words that the model knows.
-        build_dfa(renamed(answer, task.handles), list(task.handles.values()), baseline)
+        if not is_in_stages(answer):
+            # This fails too, with the cause in the words that the model knows.
+            build_dfa(renamed(answer, task.handles), list(task.handles.values()), baseline)
         raise
 
 
 def make_query(prompt: list[Message], turn: int, task: Task, options: LlmOptions) -> Query:
+    names, reasoning = [*task.handles.values()], bool(options.reasoning)
+    schema = dfa_schema(names, reasoning) if options.form == "dfa" else None
     return Query(
         messages=prompt,
         turn=turn,
-        answer_schema=answer_schema(
-            options.form, [*task.handles.values()], bool(options.reasoning)
-        ),
+        answer_schema=schema,
         temperature=options.temperature,
         top_p=options.top_p,
         seed=options.seed,

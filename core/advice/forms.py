@@ -1,4 +1,4 @@
-"""The two forms of an answer: their JSON schemas, and how each becomes a DFA."""
+"""The two forms of an answer: how each becomes a DFA, and the JSON schema of the `dfa` form."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from kibitz.core.advice.compilation import compile_plan
-from kibitz.core.advice.notation import read_plan, stage_patterns
+from kibitz.core.advice.linking import Linker
+from kibitz.core.advice.notation import read_plan
 from kibitz.core.advice.stages import Plan
 from kibitz.core.automata.comparison import shortest_sequence
 from kibitz.core.automata.machines import DFA
@@ -25,8 +26,13 @@ class Stages(BaseModel, defer_build=True):
     avoid: list[str] | None = None
     forever: bool | None = None
 
-    def plan(self, propositions: Sequence[str]) -> Plan:
-        return read_plan(self.stages, self.avoid or (), bool(self.forever), propositions)
+
+def plan_of(answer: Answer, link: Linker) -> Plan:
+    try:
+        read = Stages.model_validate(answer)
+    except ValidationError as error:
+        raise InputError(explain(error.errors())) from None
+    return read_plan(read.stages, read.avoid or (), bool(read.forever), link)
 
 
 def is_in_stages(answer: Answer) -> bool:
@@ -35,11 +41,10 @@ def is_in_stages(answer: Answer) -> bool:
 
 def build_dfa(answer: Answer, propositions: Sequence[str], baseline: float = 0.0) -> DFA:
     """The DFA of an answer in either form, whichever was asked for."""
+    if is_in_stages(answer):
+        return compile_plan(plan_of(answer, Linker(propositions)), propositions, baseline)
+    fields = {field: answer[field] for field in DFA_FIELDS if field in answer}
     try:
-        if is_in_stages(answer):
-            plan = Stages.model_validate(answer).plan(propositions)
-            return compile_plan(plan, propositions, baseline)
-        fields = {field: answer[field] for field in DFA_FIELDS if field in answer}
         dfa = DFA.model_validate(fields | {"propositions": propositions, "baseline": baseline})
     except ValidationError as error:
         raise InputError(explain(error.errors())) from None
@@ -64,7 +69,7 @@ def renamed(answer: Answer, names: Mapping[str, str]) -> Answer:
 
 def rename_words(text: str, names: Mapping[str, str]) -> str:
     """A count is no name, though a name may be a number."""
-    return re.sub(r"\d+ times?\b|\w+", lambda word: names.get(word[0], word[0]), text)
+    return re.sub(r"\d+ (?:times?|rounds)\b|\w+", lambda word: names.get(word[0], word[0]), text)
 
 
 def rejects_something(dfa: DFA) -> bool:
@@ -76,19 +81,13 @@ def answer_of(dfa: DFA) -> Answer:
     return {field: document[field] for field in DFA_FIELDS}
 
 
-def answer_schema(form: str, propositions: Sequence[str], reasoning: bool) -> dict[str, Any]:
+def dfa_schema(propositions: Sequence[str], reasoning: bool) -> dict[str, Any]:
     """A strict schema. Where a server enforces it, a reply can name no unknown proposition."""
-    name = f"({'|'.join(propositions)})"
     text = {"type": "string"}
-    if form == "dfa":
-        literal = rf"!?\(?!?{name}\)?"
-        guard = _matching(rf"(true|{literal}( [&|] {literal})*)")
-        edges = _list(_record({"from": text, "when": guard, "to": text}))
-        fields = {"initial": text, "accepting": _list(text), "transitions": edges}
-    else:
-        stage, rule = stage_patterns(name)
-        fields = {"avoid": _list(_matching(rule)), "stages": _list(_matching(stage))}
-        fields["forever"] = {"type": "boolean"}
+    literal = rf"!?\(?!?({'|'.join(propositions)})\)?"
+    guard = text | {"pattern": rf"^(true|{literal}( [&|] {literal})*)$"}
+    edges = _list(_record({"from": text, "when": guard, "to": text}))
+    fields = {"initial": text, "accepting": _list(text), "transitions": edges}
     return _record(({"reasoning": text} if reasoning else {}) | fields)
 
 
@@ -99,7 +98,3 @@ def _record(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _list(items: dict[str, Any]) -> dict[str, Any]:
     return {"type": "array", "items": items}
-
-
-def _matching(pattern: str) -> dict[str, Any]:
-    return {"type": "string", "pattern": f"^{pattern}$"}

@@ -13,7 +13,8 @@ import numpy as np
 from kibitz.core.advice.compilation import accepts_something, compile_plan
 from kibitz.core.advice.edits import single_edits
 from kibitz.core.advice.evidence import Evidence
-from kibitz.core.advice.forms import Answer, Stages
+from kibitz.core.advice.forms import Answer, plan_of
+from kibitz.core.advice.linking import Linker
 from kibitz.core.advice.notation import write_plan
 from kibitz.core.advice.options import Task
 from kibitz.core.advice.stages import Event, Plan, join
@@ -35,7 +36,7 @@ _SURPRISE_OF_AN_EDIT = 1.5
 def mend(answer: Answer, task: Task, evidence: Evidence) -> Answer | None:
     """The least surprising that fits, by a beam search led by how many traces each gets wrong."""
     names, surprise = list(task.propositions), Surprise(task)
-    beam = [Stages.model_validate(answer).plan(names)]
+    beam = [plan_of(answer, Linker(names))]
     try:
         dfa = compile_plan(beam[0], names, evidence.baseline, _MOST_EDGES)
     except LimitError:
@@ -55,7 +56,7 @@ def mend(answer: Answer, task: Task, evidence: Evidence) -> Answer | None:
                 if wrong := trial.faults(dfa):
                     by_faults.setdefault(wrong, plan)
                 elif accepts_something(dfa):
-                    best, least = _written(plan, names), cost
+                    best, least = write_plan(plan), cost
         beam = [by_faults[wrong] for wrong in sorted(by_faults, key=len)[:_BEAM_WIDTH]]
     return best
 
@@ -67,13 +68,6 @@ def _as_the_traces_show(plan: Plan, evidence: Evidence, names: Sequence[str]) ->
         return []
     goal = join("then", [join("together", [*map(Event, label)]) for label in steps])
     return [plan._replace(goal=goal), plan._replace(goal=goal, avoid=())]
-
-
-def _written(plan: Plan, names: Sequence[str]) -> Answer:
-    """It fails if that cannot be read back, as with a count of a proposition named `not`."""
-    answer = write_plan(plan)
-    Stages.model_validate(answer).plan(names)
-    return answer
 
 
 class _Trial:

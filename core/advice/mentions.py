@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from kibitz.core.advice.notation import KEYWORDS
+from kibitz.core.advice.tokens import is_reserved
 
 _FILLERS = {"a", "an", "the", "and", "or", "for", "of", "to", "at", "on", "in", "by", "up", "into"}
 _FILLERS |= {"it", "its", "s", "is", "are", "has", "been", "was", "not", "with", "from", "that"}
@@ -26,8 +26,8 @@ _MOST_WORDS_IN_A_HANDLE = 3
 def mentioned(task: str, meanings: Mapping[str, str]) -> list[str]:
     """The propositions with a telling word in the task, or one that none of those accounts for."""
     said, named = _said(task), _named(task)
-    stems = {name: _stems(text) for name, text in meanings.items()}
-    stems |= {name: stems[name] | _stems(name) for name in meanings if _is_a_word(name)}
+    stems = {name: stems_of(text) for name, text in meanings.items()}
+    stems |= {name: stems[name] | stems_of(name) for name in meanings if _is_a_word(name)}
     users = Counter(stem for own in stems.values() for stem in own)
     rarest = {name: min((users[stem] for stem in own), default=0) for name, own in stems.items()}
     told = {
@@ -46,8 +46,9 @@ def mentioned(task: str, meanings: Mapping[str, str]) -> list[str]:
         return found
     # The players' propositions have the same words, so none is telling.
     ours, theirs = sides
-    shown = ours + theirs if _OPPONENT.search(task) else ours
-    players = _stems(" ".join(name.partition("_")[0] for name in ours + theirs))
+    they_are_named = any(name.partition("_")[0] in named for name in theirs)
+    shown = ours + theirs if they_are_named or _OPPONENT.search(task) else ours
+    players = stems_of(" ".join(name.partition("_")[0] for name in ours + theirs))
     spoken = [name for name in shown if name in named or (stems[name] - players) & said]
     return spoken + [name for name in found if name not in ours + theirs]
 
@@ -75,8 +76,18 @@ def handles_for(task: str, meanings: Mapping[str, str]) -> dict[str, str]:
             telling = [word for word in own if users[_stem(word)] == rarest]
             used = [word for word in telling if _stem(word) in said]
             made[name] = "_".join((used or telling)[-_MOST_WORDS_IN_A_HANDLE:])
-    taken = Counter([*made.values(), *meanings, *KEYWORDS])
-    fits = {name: each for name, each in made.items() if taken[each] == 1 and each.isidentifier()}
+    twins = Counter(made.values())
+    for name in [name for name, each in made.items() if twins[each] > 1]:
+        # As with two players at one place: the rarest of the other words tells them apart.
+        rest = [word for word in words[name] if word not in made[name].split("_")]
+        made[name] = "_".join([*sorted(rest, key=lambda word: users[_stem(word)])[:1], made[name]])
+    made |= {name: f"{name}_" for name in meanings if is_reserved(name)}
+    taken = Counter([*made.values(), *meanings, "true", "false"])
+    fits = {
+        name: each
+        for name, each in made.items()
+        if taken[each] == 1 and each.isidentifier() and not is_reserved(each)
+    }
     return {name: fits.get(name, name) for name in meanings}
 
 
@@ -96,7 +107,7 @@ def _named(task: str) -> set[str]:
 
 def _said(task: str) -> set[str]:
     clause_ends = re.findall(r"\b(\w+)(?=[.,;:!]| (?:then|and)\b)", task)
-    return _stems(task) | _PARTICLES.intersection(clause_ends)
+    return stems_of(task) | _PARTICLES.intersection(clause_ends)
 
 
 def _words(text: str) -> list[str]:
@@ -115,5 +126,5 @@ def _stem(word: str) -> str:
     return word if len(word) < 3 else word.lower().removesuffix("s")[:_STEM]
 
 
-def _stems(text: str) -> set[str]:
+def stems_of(text: str) -> set[str]:
     return set(map(_stem, _words(text)))

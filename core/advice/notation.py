@@ -1,72 +1,44 @@
 """How the `stages` form is written: reading it into a plan, and writing a plan in it."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
-from itertools import groupby
-from typing import TYPE_CHECKING, Any, cast
+from itertools import chain, groupby
+from typing import Any, cast
 
+from kibitz.core.advice.linking import Linker
+from kibitz.core.advice.phrases import Stage, read_rules, read_stage
 from kibitz.core.advice.stages import (
     COMPLETE,
     Event,
-    Joint,
     Plan,
     Rule,
     Term,
     events_in,
     group,
-    join,
+    names_of,
     split,
+    steps_of,
 )
-from kibitz.core.automata.guards import disjunction, names_in
+from kibitz.core.advice.tokens import is_reserved
 from kibitz.core.errors import InputError
-from kibitz.core.limits import GUARD_DEPTH, STAGE_EDGES
+from kibitz.core.limits import STAGE_EDGES
 
-if TYPE_CHECKING:
-    from lark import Lark, Token, Tree
-
-# Joints are named before their parts: a small model writes "a and b" for a sequence too.
-_GRAMMAR = r"""
-stage: then [ANY_TIME]
-rule: then [_AFTER then] [_BEFORE then]
-?then: count (_THEN count)*
-?count: atom | atom /\d{1,6}/ /times?\b/
-?atom: /\w+/ -> name | _NOT atom -> not | JOINT "(" then ("," then)* ")" -> joint | "(" then ")"
-ANY_TIME: /at any time\b/
-JOINT.2: /(any_order|one_of|together)(?= *\()/
-_AFTER: /after\b/
-_BEFORE: /(before|until)\b/
-_THEN: /then\b/
-_NOT.2: /not(?= +[\w(])|!/
-%ignore /\s+/
-"""
-_ANYTHING_ELSE = "anything else"
-KEYWORDS = {"after", "before", "until", "then", "not", "times", "time", "at", "any", "anything"}
-KEYWORDS |= {"else", "any_order", "one_of", "together", "true", "false"}
+_BETWEEN = {"any_order": " and ", "one_of": " or ", "together": " while "}
 
 
-def read_plan(
-    stages: Sequence[str], avoid: Sequence[str], forever: bool, propositions: Collection[str]
-) -> Plan:
-    if not stages:
-        raise InputError("stages: is empty; list what must be done")
-    goal, rules, checker = list[Term](), list[Rule](), _Checker(propositions)
+def read_plan(stages: Sequence[str], avoid: Sequence[str], forever: bool, link: Linker) -> Plan:
+    steps, rules, events = list[Stage](), list[Rule](), 0
     for index, text in enumerate(stages):
         with _at(f"stages[{index}]"):
-            stage, at_any_time = _read_stage(text)
-            checker.check(stage)
-            if at_any_time:
-                goal = [group("any_order", [group("then", goal), stage])]
-            else:
-                goal.append(stage)
+            steps.append(read_stage(text, link))
+            STAGE_EDGES.check(events := events + _size(*steps[-1][:3]))
+    if (goal := _in_order(steps)) == COMPLETE:
+        raise InputError("stages: is empty; list what must be done")
     for index, text in enumerate(avoid):
         with _at(f"avoid[{index}]"):
-            everything = text.strip() == _ANYTHING_ELSE
-            rules.append(Rule(Event(disjunction(propositions))) if everything else _read_rule(text))
-            checker.check(*filter(None, rules[-1]))
-    return Plan(group("then", goal), tuple(rules), forever)
+            rules += (new := read_rules(text, link))
+            STAGE_EDGES.check(events := events + _size(*filter(None, chain(*new))))
+    return Plan(goal, tuple(rules), forever)
 
 
 def write_plan(plan: Plan) -> dict[str, Any]:
@@ -76,34 +48,42 @@ def write_plan(plan: Plan) -> dict[str, Any]:
         + (f" before {_write(until)}" if until else "")
         for ruin, after, until in plan.avoid
     ]
-    joint, parts = split(plan.goal)
-    stages = _counted(parts if joint == "then" else [plan.goal])
-    return {"stages": stages, "avoid": avoid, "forever": plan.forever}
+    return {"stages": _counted(steps_of(plan.goal)), "avoid": avoid, "forever": plan.forever}
 
 
-def stage_patterns(name: str) -> tuple[str, str]:
-    """Regular expressions for the usual stages and rules, given one for a name."""
-    event = rf"({name}|together\({name}(, (not )?{name})+\))"
-    counted = rf"{event}( [0-9]+ times)?"
-    sequence = rf"{counted}( then {counted})*"
-    joined = rf"(any_order|one_of)\({sequence}(, {sequence})*\)"
-    rounds = rf"\({event}( then {event})+\) [0-9]+ times"
-    stage = rf"({counted}( at any time)?|{joined}|{rounds})"
-    return stage, rf"({counted}( after {name})?( before {name})?|{_ANYTHING_ELSE})"
+def _size(*terms: Term) -> int:
+    return sum(1 for term in terms for _ in events_in(term))
 
 
-class _Checker:
-    def __init__(self, propositions: Collection[str]) -> None:
-        self._propositions, self._events = propositions, 0
+def _in_order(stages: Sequence[Stage]) -> Term:
+    """What a stage follows or precedes is one more stage, unless it is listed anyway."""
+    listed = {name for stage in stages for name in names_of(stage.term)}
 
-    def check(self, *terms: Term) -> None:
-        for event in (each for term in terms for each in events_in(term)):
-            self._events += 1
-            STAGE_EDGES.check(self._events)
-            for name in names_in(event.guard):
-                if name not in self._propositions:
-                    known = ", ".join(self._propositions)
-                    raise InputError(f"unknown proposition {name!r}; the propositions are {known}")
+    def unlisted(term: Term) -> list[Term]:
+        return [] if listed.issuperset(names_of(term)) else steps_of(term)
+
+    goal, due_later = list[Term](), list[Stage]()
+    STAGE_EDGES.check(2 ** min(sum(stage.at_any_time for stage in stages), 64))
+    for stage in stages:
+        goal += unlisted(stage.after)
+        if not stage.at_any_time:
+            goal += steps_of(stage.term)
+        elif stage.before == COMPLETE:
+            goal = _beside(goal, stage.term)
+        else:
+            due_later.append(stage)
+        goal += unlisted(stage.before)
+    for stage in due_later:
+        goal = [each for each in goal if each != stage.term]
+        deadline = set(names_of(stage.before))
+        due = (at for at, each in enumerate(goal) if deadline.intersection(names_of(each)))
+        at = next(due, len(goal))
+        goal = [*_beside(goal[:at], stage.term), *goal[at:]]
+    return group("then", goal)
+
+
+def _beside(sequence: Sequence[Term], term: Term) -> list[Term]:
+    return steps_of(group("any_order", [group("then", sequence), term]))
 
 
 @contextmanager
@@ -114,64 +94,29 @@ def _at(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-@cache
-def _parser() -> Lark:
-    from lark import Lark
-
-    return Lark(_GRAMMAR, parser="lalr", start=["stage", "rule"])
-
-
-def _parse(text: str, start: str) -> list[Any]:
-    from lark import UnexpectedInput
-
-    try:
-        return _parser().parse(text, start).children
-    except UnexpectedInput:
-        raise InputError(
-            f"cannot read {text[:200]!r}; write names, x then y, any_order(x, y), one_of(x, y), "
-            "together(x, not y) or x 3 times"
-            + (", with after or before" if start == "rule" else "")
-        ) from None
-
-
-@lru_cache(maxsize=1024)
-def _read_stage(text: str) -> tuple[Term, bool]:
-    stage, at_any_time = _parse(text, "stage")
-    return _term(stage), bool(at_any_time)
-
-
-@lru_cache(maxsize=1024)
-def _read_rule(text: str) -> Rule:
-    ruin, after, until = _parse(text, "rule")
-    return Rule(_term(ruin), _term(after) if after else COMPLETE, until and _term(until))
-
-
-def _term(node: Tree[Token], depth: int = 1) -> Term:
-    GUARD_DEPTH.check(depth)
-    children: list[Any] = node.children
-    if node.data == "name":
-        return Event(str(children[0]))
-    if node.data == "count":
-        if not int(children[1]):
-            raise InputError('a count is at least 1; list what must not happen under "avoid"')
-        part = _term(children[0], depth + 1)
-        STAGE_EDGES.check(int(children[1]) * len(list(events_in(part))))
-        return group("then", [part] * int(children[1]))
-    joint, parts = (children[0], children[1:]) if node.data == "joint" else (node.data, children)
-    return join(cast("Joint", str(joint)), [_term(each, depth + 1) for each in parts])
-
-
 def _write(term: Term) -> str:
     joint, parts = split(term)
     if joint is None:
-        return str(cast("Event", term).guard)
+        name = str(cast("Event", term).guard)
+        return f"`{name}`" if is_reserved(name) else name
     if joint == "not":
-        return f"not {_write(parts[0])}"
+        return f"not {_enclosed(parts[0])}"
     if joint == "then":
-        return " then ".join(_counted(parts))
-    return f"{joint}({', '.join(map(_write, parts))})"
+        *first, last = _counted(parts, enclose=True)
+        # A bare count at the end would be read as the whole sequence's.
+        return " then ".join([*first, f"({last})" if first and parts[-1] == parts[-2] else last])
+    return _BETWEEN[joint].join(map(_enclosed, parts)) + " in any order" * (joint == "any_order")
 
 
-def _counted(sequence: Sequence[Term]) -> list[str]:
-    runs = [(_write(part), len(list(same))) for part, same in groupby(sequence)]
-    return [text if count == 1 else f"{text} {count} times" for text, count in runs]
+def _enclosed(term: Term) -> str:
+    return _write(term) if split(term)[0] in (None, "not") else f"({_write(term)})"
+
+
+def _counted(sequence: Sequence[Term], enclose: bool = False) -> list[str]:
+    runs = [(part, len(list(same))) for part, same in groupby(sequence)]
+    return [
+        f"{_enclosed(part)} {count} times"
+        if count > 1
+        else (_enclosed if enclose else _write)(part)
+        for part, count in runs
+    ]

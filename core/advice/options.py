@@ -5,8 +5,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from kibitz.core.advice.backend import Completion
-from kibitz.core.advice.forms import Answer, build_dfa, renamed
+from kibitz.core.advice.forms import Answer, build_dfa, is_in_stages, plan_of, renamed
+from kibitz.core.advice.linking import LooseLinker
 from kibitz.core.advice.mentions import handles_for
+from kibitz.core.advice.notation import write_plan
+from kibitz.core.advice.notes import reconciled
 from kibitz.core.advice.replies import find_answer
 from kibitz.core.advice.settings import MOCK, Temperature, configured_backends
 from kibitz.core.advice.transcript import Exchange
@@ -47,8 +50,12 @@ class Task(Schema):
 
     def read(self, completion: Completion) -> Answer:
         """A model's answer, in the propositions' own names."""
-        names = {handle: name for name, handle in self.handles.items()}
-        return renamed(find_answer(completion), names)
+        answer, handles = find_answer(completion), self.handles
+        if not is_in_stages(answer):
+            return renamed(answer, {handle: name for name, handle in handles.items()})
+        link = LooseLinker(self.task, self.propositions, handles)
+        notes = str(answer.get("reasoning", ""))
+        return write_plan(reconciled(plan_of(answer, link), notes, self.task, link))
 
 
 class Example(Task):

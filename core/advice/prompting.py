@@ -2,21 +2,22 @@
 
 import json
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from kibitz.core.advice.backend import Message
-from kibitz.core.advice.examples import examples_for, hints_for
-from kibitz.core.advice.forms import answer_of, build_dfa, renamed
+from kibitz.core.advice.examples import bundled_examples
+from kibitz.core.advice.forms import answer_of, build_dfa, is_in_stages, renamed
+from kibitz.core.advice.lines import write_lines
 from kibitz.core.advice.mentions import mentioned
-from kibitz.core.advice.options import Example, LlmOptions, Task
+from kibitz.core.advice.options import Example, Form, LlmOptions, Task
 from kibitz.core.advice.transcript import Exchange
 from kibitz.core.automata.machines import DFA
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-_MOST_EDGES_IN_AN_EXAMPLE = 7
-_MOST_EXAMPLES = 16  # With a repair, they still fit a context of 4,096 tokens.
+_MOST_DFA_EXAMPLES, _MOST_EDGES = 9, 7  # With a repair, they fit a context of 4,096 tokens.
 _MOST_QUOTED = 6000  # characters
 
 
@@ -26,18 +27,20 @@ def first_prompt(task: Task, options: LlmOptions) -> list[Message]:
         "system", form=options.form, persona=options.persona, reasoning=options.reasoning
     )
     messages = [Message(role="system", content=system)]
-    for example in _examples(task, options):
+    for example in _examples(options):
         answer = _shown_answer(example, options)
-        messages += [_describe(example, options), Message(role="assistant", content=answer)]
-    return [*messages, _describe(task, options)]
+        messages += [_describe(example), Message(role="assistant", content=answer)]
+    return [*messages, _describe(task)]
 
 
 def repair_prompt(
-    first: list[Message], task: Task, last: Exchange, hint: str, repeats: int
+    first: list[Message], task: Task, form: Form, last: Exchange, hint: str, repeats: int
 ) -> list[Message]:
     """The first prompt, the last reply and its fault: no more, so that it stays short."""
     problem = last.problem[:_MOST_QUOTED]
-    feedback = render("repair", task=task.task, problem=problem, hint=hint, repeats=repeats)
+    feedback = render(
+        "repair", form=form, task=task.task, problem=problem, hint=hint, repeats=repeats
+    )
     if repeats:  # A model that has copied its own answer will do so for as long as it sees it.
         return [*first[:-1], Message(role="user", content=f"{first[-1].content}\n\n{feedback}")]
     said = (last.reply.rpartition("</think>")[2].strip() or last.thinking)[-_MOST_QUOTED:]
@@ -60,24 +63,24 @@ def _templates() -> "Environment":
     )
 
 
-def _describe(task: Task, options: LlmOptions) -> Message:
+def _describe(task: Task) -> Message:
     handles, meanings = task.handles, task.propositions
     shown = {handles[name]: meanings[name] for name in mentioned(task.task, meanings) or meanings}
     others = {handle: meanings[name] for name, handle in handles.items() if handle not in shown}
-    hints = hints_for(task.task) if options.examples is True and options.form == "stages" else {}
-    content = render("task", task=task.task, mentioned=shown, others=others, hints=hints)
+    content = render("task", task=task.task, mentioned=shown, others=others)
     return Message(role="user", content=content)
 
 
-def _examples(task: Task, options: LlmOptions) -> list[Example]:
+def _examples(options: LlmOptions) -> list[Example]:
     if options.examples is not True:
         return options.examples or []
-    cued = [each.example for each in examples_for(task.task)]
-    if options.form == "dfa":
-        cued = [
-            each for each in cued if len(_dfa_of(each).transitions) <= _MOST_EDGES_IN_AN_EXAMPLE
-        ]
-    return cued[:_MOST_EXAMPLES]
+    return _dfa_examples() if options.form == "dfa" else bundled_examples()
+
+
+@cache
+def _dfa_examples() -> list[Example]:
+    small = (each for each in bundled_examples() if len(_dfa_of(each).transitions) <= _MOST_EDGES)
+    return [*islice(small, _MOST_DFA_EXAMPLES)]
 
 
 def _dfa_of(example: Example) -> DFA:
@@ -89,7 +92,7 @@ def _shown_answer(example: Example, options: LlmOptions) -> str:
     reasoning = answer.pop("reasoning", "")
     if options.form == "dfa":
         answer = answer_of(_dfa_of(example))
-    elif "stages" in answer:
-        answer = {"avoid": [], "stages": [], "forever": False} | answer
-    shown = {"reasoning": reasoning} | answer if options.reasoning else answer
-    return json.dumps(renamed(shown, example.handles), ensure_ascii=False)
+    if options.reasoning:
+        answer = {"reasoning": reasoning} | answer
+    answer = renamed(answer, example.handles)
+    return write_lines(answer) if is_in_stages(answer) else json.dumps(answer, ensure_ascii=False)

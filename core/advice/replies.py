@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from kibitz.core.advice.backend import Completion
 from kibitz.core.advice.forms import Answer
+from kibitz.core.advice.lines import read_lines
 from kibitz.core.errors import InputError
 from kibitz.core.limits import REPLY_LENGTH
 
@@ -20,13 +21,15 @@ def find_answer(completion: Completion) -> Answer:
     for text in (said, completion.reply, completion.thinking):
         if answers := [each for found in _objects(text) for each in _answers_in(found)]:
             return answers[-1]
+        if answer := read_lines(text, completion.cut_short):
+            return answer
     if completion.refusal:
         raise InputError(f"the model refused: {completion.refusal[:300]}")
     if completion.cut_short:
-        raise InputError("the reply was cut off at the token limit before its JSON object ended")
+        raise InputError("the reply was cut off at the token limit before its answer ended")
     if not said.strip():
         raise InputError("the reply is empty")
-    raise InputError("the reply has no well-formed JSON object with the fields asked for")
+    raise InputError("the reply has no well-formed answer in the form asked for")
 
 
 def _objects(text: str) -> Iterator[Answer]:

@@ -17,6 +17,7 @@ from kibitz.core.automata.guards import (
     negation,
 )
 from kibitz.core.errors import InputError
+from kibitz.core.limits import STAGE_EDGES
 
 Kind = Literal["then", "any_order", "one_of"]
 Joint = Kind | Literal["together", "not"]
@@ -111,6 +112,18 @@ def join(joint: Joint, parts: Sequence[Term]) -> Term:
         raise InputError("together and not speak of one step, so they take no sequence or count")
     guards.sort(key=lambda guard: (isinstance(guard, Not), str(guard)))  # Equal events compare so.
     return Event(negation(guards[0]) if joint == "not" else conjunction(guards))
+
+
+def repeated(term: Term, count: int) -> Term:
+    if not count:
+        raise InputError("a count is at least 1; list what must not happen as forbidden")
+    STAGE_EDGES.check(count * len(list(events_in(term))))
+    return term if term == COMPLETE else group("then", [term] * count)
+
+
+def steps_of(term: Term) -> list[Term]:
+    joint, parts = split(term)
+    return list(parts) if joint == "then" else [term]
 
 
 def split(term: Term) -> tuple[Joint | None, Sequence[Term]]:

@@ -3,33 +3,27 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from kibitz.core.advice.examples import examples_for
-from kibitz.core.advice.forms import Stages
+from kibitz.core.advice.cues import called_for
 from kibitz.core.advice.mentions import mentioned
 from kibitz.core.advice.options import Task
 from kibitz.core.advice.stages import COMPLETE, Plan, Term, names_of, split
 
 _UNCALLED_FOR, _UNMENTIONED, _LEFT_OUT, _BOTH_WANTED_AND_BANNED = 2.0, 2.0, 1.0, 1.0
 _NESTED, _A_BAN = 0.5, 0.2
+_USUAL = {"then", "any_order", "ban"}  # No wording need call for these.
 
 
 class Surprise:
-    """The examples that a task's wording calls for show which constructions to expect."""
-
     def __init__(self, task: Task) -> None:
         self.mentioned = mentioned(task.task, task.propositions)
-        shown: dict[bool, set[str]] = {True: set(), False: set()}
-        for example, cue in examples_for(task.task):
-            plan = Stages.model_validate(example.answer).plan(list(example.propositions))
-            shown[cue is None].update(_constructions(plan))
-        self._usual, self._cued = shown[True], shown[False] - shown[True]
+        self._cued = called_for(task.task)
 
     def __call__(self, plan: Plan) -> float:
         used, wanted = set(_constructions(plan)), set(names_of(plan.goal))
         names = wanted.union(*map(names_of, filter(None, chain(*plan.avoid))))
         banned = {each.ruin for each in plan.avoid if each.after == COMPLETE and not each.until}
         return (
-            _UNCALLED_FOR * len(used - self._usual - self._cued)
+            _UNCALLED_FOR * len(used - _USUAL - self._cued)
             + _UNMENTIONED * len(names.difference(self.mentioned))
             + _LEFT_OUT * (len(self._cued - used) + len(set(self.mentioned) - names))
             + _BOTH_WANTED_AND_BANNED * any(wanted.issuperset(names_of(each)) for each in banned)

@@ -17,6 +17,7 @@ class Exchange(Completion):
     verdict: Verdict
     problem: str = ""  # what is wrong with the reply, in the words that the model is given
     dfa: DFA | None = None
+    read_as: dict[str, Any] | None = None  # a reply's stages, as they were understood
     repeats: int | None = None  # the index of an earlier exchange with the same answer
     mended: dict[str, Any] | None = None  # the reply's stages, as code edited them to fit traces
     unmended_at: int | None = None  # the number of traces at which the search for an edit failed

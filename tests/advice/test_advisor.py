@@ -114,7 +114,7 @@ def test_rewards_at_the_baseline_refute_nothing():
     [
         (stages("door", "key"), ["key door$", "door key"], stages("key", "door")),
         (stages("key", "lava", "door"), ["key door$"], stages("key", "door")),
-        (stages("key", "door"), ["key door$", "door key$"], stages("any_order(key, door)")),
+        (stages("key", "door"), ["key door$", "door key$"], stages("key and door in any order")),
         (stages("key"), ["key - key$"], stages("key 2 times")),
         (stages("key", "door"), ["key door$ - key door$"], stages("key", "door", forever=True)),
         (
@@ -172,12 +172,12 @@ def test_each_part_of_mixedr_can_be_switched_off_or_replaced(form):
     for part, words in {
         "persona": "expert",
         "examples": "letter",
-        "reasoning": "reasoning",
+        "reasoning": "phrase by phrase" if form == "stages" else "reasoning",
     }.items():
         assert words in prompt()
         assert words not in prompt(**{part: False})
     own = {"task": "Hop.", "propositions": {"hop": "hops"}, "answer": {"stages": ["hop"]}}
-    assert "Task: Hop." in prompt(examples=[own])
+    assert 'Task: "Hop."' in prompt(examples=[own])
     assert "letter" not in prompt(examples=[own])
 
 
@@ -204,7 +204,7 @@ def test_a_run_is_replayed_from_its_players_transcripts():
         request = RunRequest.model_validate({"game": "factory", "episodes": 300, "llm": llm})
         return train(request).model_dump(include={"players", "values", "steps", "warnings"})
 
-    first = run(replies=["no", stages("ego_part"), stages("rival_part")])
+    first = run(replies=["no", chain("ego_part"), chain("rival_part")])
     assert [player["queries_used"] for player in first["players"].values()] == [2, 3]
     assert (
         run(replay={name: each["transcript"] for name, each in first["players"].items()}) == first
@@ -216,10 +216,11 @@ def test_an_answer_is_not_mistaken_for_what_it_holds():
     assert verdicts(advised(replies=[reply])) == ["stands"]
 
 
-def test_an_edit_that_cannot_be_written_is_not_taken():
+def test_a_proposition_named_like_a_connective_is_asked_for_read_and_mended():
     task = {"task": "Do it twice.", "propositions": {"not": "", "x": ""}}
-    result = advised("not not$", task=task, replies=[stages("not")], budget=1)
-    assert result.dfa.accepts(labels("not not"))
+    (exchange,) = advised("not not$", task=task, replies=["Steps: not_"], budget=1).transcript
+    assert "not_ ()" in exchange.prompt[-1].content
+    assert exchange.mended["stages"] == ["`not` 2 times"]
 
 
 def test_a_failed_search_for_an_edit_waits_for_more_traces(monkeypatch):

@@ -9,10 +9,13 @@ from kibitz.core.work.inference import InferenceRequest, infer
 from tests.advice.cases import TASK, advised, chain, stages
 
 _names = st.sampled_from(list(TASK["propositions"]))
-_shapes = ["{} then {}", "any_order({}, {})", "one_of({}, {})", "together({}, not {})"]
+_shapes = ["{} then {}", "{} and {} in any order", "{} or {}", "{} while not {}"]
 _shapes += ["{} before {}", "{} after {}", "{} & {}", "{} | !{}", "{} at any time", "anything else"]
 _phrases = _names | st.builds(str.format, st.sampled_from(_shapes), _names, _names)
 _phrases |= st.text(max_size=5)
+_WORDS = "key door lava then and or while not before after twice off to do harmless 2 ( ) , ;"
+_words = [*_WORDS.split(), "in any order", "at any time", "together", "2 rounds of", "picks up"]
+_babble = st.lists(st.sampled_from(_words), max_size=8).map(" ".join)
 _json = st.recursive(
     st.none() | st.booleans() | st.floats() | _phrases,
     lambda inner: st.lists(inner, max_size=3),
@@ -21,6 +24,7 @@ _json = st.recursive(
 _fields = st.sampled_from(["stages", "avoid", "forever", "initial", "accepting", "transitions"])
 _replies = st.one_of(
     st.text(),
+    st.builds("{0} -> {1}\nSteps: {2}\nForbidden: {3}".format, *[_babble] * 4),
     st.dictionaries(_fields, _json).map(json.dumps),
     st.lists(_phrases, max_size=3).map(lambda guards: chain(*guards)),
     st.builds(

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from kibitz.core.advice.mentions import handles_for, mentioned
@@ -29,6 +27,7 @@ COFFEE = {"task": "Bring a coffee to the office.", "propositions": OFFICE}
         ("Press a lever.", {"l": "left lever", "r": "right lever", "t": "tone"}, ["l", "r"]),
         ("You are blue. Get a key.", SIDES, ["blue_key"]),
         ("As blue, get a key before the opponent does.", SIDES, ["blue_key", "red_key"]),
+        ("You are blue. Beat red to a key.", SIDES, ["blue_key", "red_key"]),
         ("Look for at least a key.", {"at_key": "key", "has_key": "key"}, ["at_key", "has_key"]),
         ("Visit a then b.", {"a": "", "b": "", "c": ""}, ["a", "b"]),
         ("Go up, then down.", {"u": "moves up", "d": "moves down", "w": "waits"}, ["u", "d"]),
@@ -47,6 +46,12 @@ def test_which_propositions_a_task_mentions(task, meanings, expected):
         ("First f, then a.", {"f": "gets coffee", "a": "at the desk"}, ["f", "a"]),
         ("Keep off lava.", {"p": "is not on lava", "q": "isn't home"}, ["p", "q"]),
         ("Turn it on.", {"p": "light is on", "q": "light is off"}, ["on", "off"]),
+        ("Win.", {"p": "we reach the hill", "q": "they reach the hill"}, ["we", "they"]),
+        (
+            "Go.",
+            {"p": "ego hill", "q": "foe hill", "r": "ego den", "s": "foe den"},
+            ["ego_hill", "foe_hill", "ego_den", "foe_den"],
+        ),
         ("Leave.", {"exit": "reaches the door"}, ["exit"]),
         ("Go.", {"p": "is home", "q": "is home", "r": "", "s": "家"}, ["p", "q", "r", "s"]),
         ("Go.", {"p": "is true", "q": "then", "r": "7", "s": "key", "key": ""}, [*"pqrs", "key"]),
@@ -75,39 +80,24 @@ def test_repairs_speak_in_handles_and_mended_stages_in_names():
     assert third.mended["stages"] == ["f", "g"]
 
 
-def test_an_example_with_a_cue_is_shown_only_where_the_task_has_it():
-    def repeats_shown(text):
-        prompt = advised(task=COFFEE | {"task": text}, replies=[stages("f")]).transcript[0].prompt
-        answers = [json.loads(each.content) for each in prompt if each.role == "assistant"]
-        return any(answer["forever"] for answer in answers)
-
-    assert repeats_shown("Fetch coffee, over and over.")
-    assert not repeats_shown("Fetch coffee.")
-
-
-@pytest.mark.parametrize(
-    ("reply", "cause"),
-    [
-        (stages("tea"), "stages[0]: unknown proposition 'tea'; the propositions are coffee."),
-        (stages("coffee and coffee"), "cannot read 'coffee and coffee'"),
-    ],
-)
-def test_a_fault_is_told_in_the_words_that_the_model_wrote(reply, cause):
-    task = {"task": "Get coffee.", "propositions": {"e": "has coffee"}}
-    assert cause in advised(task=task, replies=[reply, stages("e")]).transcript[0].problem
-
-
-def test_a_hint_follows_the_task_only_with_the_bundled_examples():
-    task = COFFEE | {"task": "Be at A and get coffee at the same time."}
-    hinted, bare = (
-        advised(task=task, replies=[stages("f")], examples=examples).transcript[0].prompt[-1]
-        for examples in (True, False)
+def test_only_the_last_message_depends_on_the_task_so_a_server_can_cache_the_rest():
+    once, again = (
+        advised(task=COFFEE | {"task": text}, replies=[stages("f")]).transcript[0].prompt
+        for text in ("Fetch coffee.", "Fetch coffee at A, over and over.")
     )
-    assert hinted.content == bare.content + '\n"same time" suggests: together(x, y).'
+    assert once[:-1] == again[:-1]
+
+
+@pytest.mark.parametrize("reply", [stages("tea"), chain("coffee & tea")])
+def test_a_fault_is_told_in_the_words_that_the_model_wrote(reply):
+    task = {"task": "Get coffee.", "propositions": {"e": "has coffee"}}
+    problem = advised(task=task, replies=[reply, stages("e")]).transcript[0].problem
+    assert "'tea'" in problem
+    assert "coffee" in problem
 
 
 def test_a_count_is_not_taken_for_a_name():
     example = {"task": "Coffee twice, then mail.", "propositions": {"1": "coffee", "2": "mail"}}
     example["answer"] = {"stages": ["1 2 times", "2"]}
     prompt = advised(replies=[stages("key")], examples=[example]).transcript[0].prompt
-    assert json.loads(prompt[2].content)["stages"] == ["coffee 2 times", "mail"]
+    assert prompt[2].content.startswith("Steps: coffee 2 times; mail\n")

@@ -21,7 +21,7 @@ _RACE = ["(rival_charges then rival_dominates) before (ego_charges then ego_domi
 def test_the_suite_is_split_evenly_and_shares_nothing_with_the_examples():
     assert len(SUITE) >= 40
     assert set(Counter((task.family, task.split) for task in SUITE.values()).values()) == {8}
-    examples = {example.task for example, _ in bundled_examples()}
+    examples = {example.task for example in bundled_examples()}
     assert not examples & {each.task for each in SUITE.values()}
 
 
@@ -29,13 +29,13 @@ def test_the_suite_is_split_evenly_and_shares_nothing_with_the_examples():
     ("name", "reply"),
     [
         ("pacman", stages("ego_charges", "ego_dominates", "ego_conquers", avoid=_RACE)),
-        ("office-both", stages("any_order(e, f)", "g", avoid=["n"])),
+        ("office-both", stages("e and f in any order", "g", avoid=["n"])),
         ("craft-bed", stages("a", "b", "d at any time", "c")),
         ("dragon-armed", stages("chest", avoid=["dragon before sword"])),
         ("clean-hands", stages("p3", "p2", avoid=["p5 after p3"])),
-        ("three-colours", stages("any_order(a, c, e)")),
-        ("two-ways-out", stages("one_of(key then door, sword then dragon)")),
-        ("never-together", stages("wheel", "feeder", avoid=["together(left, right)"])),
+        ("three-colours", stages("a and c and e in any order")),
+        ("two-ways-out", stages("(key then door) or (sword then dragon)")),
+        ("never-together", stages("wheel", "feeder", avoid=["left while right"])),
         ("endless-rounds", stages("p1", "p2", "p3", avoid=["p5"], forever=True)),
     ],
 )
@@ -87,5 +87,5 @@ def test_the_commands_list_check_and_score(server, capsys):
 def test_check_says_what_is_wrong(server, capsys):
     server.script = [{"status": 401}, completion("Hello!")]
     assert "refused the API key" in run(capsys, "check")[1]
-    assert "no well-formed JSON" in run(capsys, "check")[1]
+    assert "no well-formed answer" in run(capsys, "check")[1]
     assert "unknown backend" in run(capsys, "check", "other")[1]

@@ -12,7 +12,16 @@ from kibitz.core.advice.backend import BackendError
 from tests.advice.cases import RIGHT, WRONG, advised, codes, labels, verdicts
 from tests.advice.conftest import KEY, completion
 
+LINES = "Steps: key; door\nForbidden: nothing\nRepeat: no"
+DRAFT = LINES.replace("key; door", "door; key")
 THERE = {
+    "lines": completion(LINES),
+    "lines in a code fence": completion(f"```text\n{LINES}\n```"),
+    "lines after a draft": completion(f"{DRAFT}\nWait, that is backwards.\n{LINES}"),
+    "lines after a thinking block": completion(f"<think>{DRAFT}</think>{LINES}"),
+    "lines in reasoning_content": completion(None, reasoning_content=LINES),
+    "lines before endless blanks": completion(LINES + " " * 5000, "length"),
+    "lines in Markdown": completion("**Steps:**\n\n1. `key`\n2. `door`\n\n**Forbidden:** None."),
     "plain": completion(RIGHT),
     "in a code fence": completion(f"Here it is:\n```json\n{RIGHT}\n```\nAnything else?"),
     "after a draft in a thinking block": completion(f"<think>Maybe {WRONG}? No {{</think>{RIGHT}"),
@@ -33,7 +42,8 @@ UNUSABLE = {
     "a refusal": (completion(None, refusal="I cannot help."), "refused: I cannot help"),
     "a content filter": (completion(None, "content_filter"), "content filter"),
     "endless blanks": (completion('{"reasoning": "' + " " * 5000, "length"), "cut off"),
-    "prose": (completion("First the key, then the door."), "no well-formed JSON"),
+    "lines that stop before the bans": (completion("Steps: key; door\nForb", "length"), "cut off"),
+    "prose": (completion("First the key, then the door."), "no well-formed answer"),
     "an unknown proposition": (completion(RIGHT.replace("door", "gate")), "'gate'"),
     "a broken guard": (completion(RIGHT.replace('"door"', '"door &"')), "transitions[1].when"),
 }
@@ -123,7 +133,7 @@ def test_parameters_that_a_server_refuses_are_left_out_from_then_on(server):
     refusals = ["Use 'max_completion_tokens' instead.", "response_format is not supported"]
     server.script = [{"status": 400, "body": {"error": {"message": text}}} for text in refusals]
     server.script += [completion("no"), completion(RIGHT)]
-    assert advised().queries_used == 2
+    assert advised(form="dfa").queries_used == 2
     assert server.requests[0].body.keys() == {"model", "messages", "max_tokens", "response_format"}
     assert server.requests[3].body.keys() == {"model", "messages", "max_completion_tokens"}
 
