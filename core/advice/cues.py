@@ -1,4 +1,4 @@
-"""Which constructions of the `stages` form a task's wording calls for."""
+"""Wordings in a task, and which constructions of the `stages` form they call for."""
 
 import re
 import textwrap
@@ -11,14 +11,14 @@ _LONGEST_PASSAGE = 600  # characters
 
 
 def called_for(task: str) -> set[str]:
+    cued = (cue for name, cue in _cues().items() if "calls_for" in cue and has_cue(name, task))
+    return {construction for cue in cued for construction in cue["calls_for"]}
+
+
+def has_cue(name: str, text: str) -> bool:
     # A cue may span a sentence. Cutting the text keeps the search linear in its length.
-    passages = textwrap.wrap(task, _LONGEST_PASSAGE)
-    return {
-        construction
-        for cue in _cues().values()
-        if any(re.search(cue["pattern"], passage, re.IGNORECASE) for passage in passages)
-        for construction in cue["calls_for"]
-    }
+    passages = textwrap.wrap(text, _LONGEST_PASSAGE)
+    return any(re.search(_cues()[name]["pattern"], each, re.IGNORECASE) for each in passages)
 
 
 @cache

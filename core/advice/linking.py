@@ -49,9 +49,9 @@ class LooseLinker(Linker):
             return term if (term := self._event(words[:-1])) == COMPLETE else join("not", [term])
         if "to" in words[1:]:  # "mail to office"
             at = words.index("to", 1)
-            what, where = self.candidates(words[:at]), self.candidates(words[at + 1 :])
-            if len(what) == len(where) == 1 and what != where:
-                return join("then", [*map(Event, what + where)])
+            what, where = self._exact.get(words[at - 1]), self.candidates(words[at + 1 :])
+            if what and len(where) == 1 and [what] != where:
+                return join("then", [Event(what), Event(where[0])])
         return self._event(words)
 
     def candidates(self, words: Sequence[str]) -> list[str]:

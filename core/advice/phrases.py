@@ -78,7 +78,7 @@ class _Reader:
         if _has(tokens, "after"):
             return self.joined("then", _split(tokens, "after")[::-1])
         if _ends_a_round(tokens):
-            return repeated(self.term(tokens[:-1]), tokens[-1].count)
+            return repeated(self.term(tokens[:-1]), tokens[-1].number)
         if _has(tokens, "while") and not _has(tokens, "then", "or", "any_order"):
             return self._moment(_respelt(tokens, "and", "while"))  # "a while b and not c"
         manner = _MANNERS.get(tokens[-1].kind) if tokens else None
@@ -112,7 +112,7 @@ class _Reader:
         term = _join("together", [*map(self._atom, parts)])
         for each in tokens:
             if each.kind in ("times", "over"):
-                term = repeated(term, each.count)
+                term = repeated(term, each.number)
         return term
 
     def _atom(self, tokens: Tokens) -> Term:

@@ -44,10 +44,10 @@ class Token(NamedTuple):
     inside: tuple["Token", ...] = ()
 
     @property
-    def count(self) -> int:
+    def number(self) -> int:
         found = re.findall(r"\w+", self.text.lower())
-        number = next(each for each in found if each.isdigit() or each in _COUNTS)
-        return (_COUNTS.get(number) or int(number)) + (self.kind == "over")
+        word = next(each for each in found if each.isdigit() or each in _COUNTS)
+        return (_COUNTS.get(word) or int(word)) + (self.kind == "over")
 
 
 def is_reserved(name: str) -> bool:

@@ -42,6 +42,7 @@ def read(reply, task=POST):
         ("do p first, then w, and then v last", ["p", "w", "v"]),
         ("gate 2; gate1", ["g2", "g1"]),
         ("p to van; get paid", ["p", "v"]),
+        ("pass to van", ["v"]),
         ("p (picks up a parcel) -> w", ["p", "w"]),
         ("v after w after p", ["p", "w", "v"]),
         ("p before w; w; v after w", ["p", "w", "v"]),
@@ -117,14 +118,39 @@ def test_a_bare_event_is_the_tasks_own_players():
         ('"Rain is fine" -> harmless', "Steps: p; r; v", stages("p", "v")),
         ('"..." -> forbidden: g1 before g2', "Steps: p; g2; v", stages("p", "v")),
         ('"..." -> forbidden: g1 before p', "Steps: p; v", stages("p", "v")),
+        (
+            '"gates 1 and 2, in either order" -> do g1 then g2',
+            "Steps: p; g1; g2; v",
+            stages("p", "g1 and g2 in any order", "v"),
+        ),
+        (
+            '"gate 1 then 2, in either order with the rest" -> do g1 then g2',
+            "Steps: p; g1; g2; v",
+            stages("p", "g1", "g2", "v"),
+        ),
+        ("", "Steps: p; v\nForbidden: r; g1 after r", stages("p", "v", avoid=["g1 after r"])),
         ("", "Steps: p; w; v", stages("p", "w", "v")),
         ("", "Steps: p; v\nForbidden: v; r", stages("p", "v", avoid=["r"])),
-        ("", "Steps: p; v\nRepeat: yes", stages("p", "v")),
-        ('"..." -> repeat forever', "Steps: p; v\nRepeat: yes", stages("p", "v", forever=True)),
     ],
 )
 def test_an_answer_is_held_to_its_notes(notes, lines, meant):
     assert read(f'"..." -> do p then v\n{notes}\n{lines}') == json.loads(meant)
+
+
+@pytest.mark.parametrize(
+    ("task", "note", "forever"),
+    [
+        ("Endlessly, take parcels to the van.", "", True),
+        (
+            "Take a parcel to the van. It rains endlessly.",
+            '"It rains endlessly" -> harmless',
+            False,
+        ),
+    ],
+)
+def test_words_for_ever_count_unless_the_notes_set_them_aside(task, note, forever):
+    reply = f'"..." -> do p then v\n{note}\nSteps: p; v\nRepeat: no'
+    assert read(reply, POST.model_copy(update={"task": task}))["forever"] is forever
 
 
 def test_an_answer_with_no_notes_is_taken_as_it_stands():
