@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, groupby
+from itertools import groupby
 from typing import Any, cast
 
 from kibitz.core.advice.linking import Linker
@@ -13,9 +13,9 @@ from kibitz.core.advice.stages import (
     Plan,
     Rule,
     Term,
-    events_in,
     group,
     names_of,
+    size_of,
     split,
     steps_of,
 )
@@ -31,13 +31,14 @@ def read_plan(stages: Sequence[str], avoid: Sequence[str], forever: bool, link: 
     for index, text in enumerate(stages):
         with _at(f"stages[{index}]"):
             steps.append(read_stage(text, link))
-            STAGE_EDGES.check(events := events + _size(*steps[-1][:3]))
+            STAGE_EDGES.check(events := events + max(size_of(*steps[-1][:3]), 1))
     if (goal := _in_order(steps)) == COMPLETE:
         raise InputError("stages: is empty; list what must be done")
     for index, text in enumerate(avoid):
         with _at(f"avoid[{index}]"):
-            rules += (new := read_rules(text, link))
-            STAGE_EDGES.check(events := events + _size(*filter(None, chain(*new))))
+            for rule in read_rules(text, link):
+                rules.append(rule)
+                STAGE_EDGES.check(events := events + size_of(*filter(None, rule)))
     return Plan(goal, tuple(rules), forever)
 
 
@@ -49,10 +50,6 @@ def write_plan(plan: Plan) -> dict[str, Any]:
         for ruin, after, until in plan.avoid
     ]
     return {"stages": _counted(steps_of(plan.goal)), "avoid": avoid, "forever": plan.forever}
-
-
-def _size(*terms: Term) -> int:
-    return sum(1 for term in terms for _ in events_in(term))
 
 
 def _in_order(stages: Sequence[Stage]) -> Term:

@@ -4,13 +4,24 @@ A small model gets a task right more often in words than in a strict notation. S
 the usual synonyms, and settles what the brackets leave open as a person would.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kibitz.core.advice.linking import Linker
-from kibitz.core.advice.stages import COMPLETE, Event, Joint, Rule, Term, join, repeated, split
+from kibitz.core.advice.stages import (
+    COMPLETE,
+    Event,
+    Joint,
+    Rule,
+    Term,
+    join,
+    repeated,
+    size_of,
+    split,
+)
 from kibitz.core.advice.tokens import Token, tokens_of
 from kibitz.core.errors import InputError
+from kibitz.core.limits import STAGE_EDGES
 
 Tokens = Sequence[Token]
 
@@ -38,24 +49,24 @@ def read_stage(text: str, link: Linker) -> Stage:
     )
 
 
-def read_rules(text: str, link: Linker) -> list[Rule]:
+def read_rules(text: str, link: Linker) -> Iterator[Rule]:
     """The bans in a text. It has none if it speaks of no event."""
     tokens = _respelt(tokens_of(text), "without", "before")
     if tokens and tokens[0].kind == "everything":
-        return [Rule(join("one_of", [*map(Event, sorted(link.names))]))]
+        return iter([Rule(join("one_of", [*map(Event, sorted(link.names))]))])
     # "a before b or c before d" is two bans; "a or c before d" is one.
     parts = _split(tokens, "or", "and", "comma")
     if not all(_has(part, "before", "after") for part in parts):
         parts = [tokens]
-    return [rule for part in parts if (rule := _rule(part, link)).ruin != COMPLETE]
+    return (rule for part in parts if (rule := _rule(part, link)).ruin != COMPLETE)
 
 
 def _rule(tokens: Tokens, link: Linker) -> Rule:
     ruin, *moments = _split(tokens, "before", "after")
     kinds = [each.kind for each in tokens if each.kind in ("before", "after")]
-    when = dict(zip(kinds, map(_Reader(link).term, moments), strict=True))
-    if len(when) < len(kinds):
+    if len(set(kinds)) < len(kinds):
         raise InputError("a ban takes one before and one after at most")
+    when = dict(zip(kinds, map(_Reader(link).term, moments), strict=True))
     after, until = (when.get(kind, COMPLETE) for kind in ("after", "before"))
     banned = _Reader(link, lists_bans=True).term(ruin)
     return Rule(banned, after, None if until == COMPLETE else until)
@@ -104,12 +115,12 @@ class _Reader:
         return self.joined(self._plain_and if kind == "and" else "then", parts)
 
     def joined(self, joint: Joint, parts: Sequence[Tokens]) -> Term:
-        return _join(joint, [self.term(part) for part in parts])
+        return _join(joint, map(self.term, parts))
 
     def _moment(self, tokens: Tokens) -> Term:
         """One step's events, counted wherever the count stands."""
         parts = _split(_respelt(tokens, "without", "while", "not"), "while")
-        term = _join("together", [*map(self._atom, parts)])
+        term = _join("together", map(self._atom, parts))
         for each in tokens:
             if each.kind in ("times", "over"):
                 term = repeated(term, each.number)
@@ -163,8 +174,13 @@ def _without_commas(tokens: Tokens, alone: str) -> list[Token]:
     return spelt[::-1]
 
 
-def _join(joint: Joint, parts: Sequence[Term]) -> Term:
-    events = [part for part in parts if part != COMPLETE]
+def _join(joint: Joint, parts: Iterable[Term]) -> Term:
+    events, size = list[Term](), 0
+    for part in parts:
+        # Checked as they are read, since a few words with a count make a long part.
+        STAGE_EDGES.check(size := size + size_of(part))
+        if part != COMPLETE:
+            events.append(part)
     return join(joint, events) if len(events) > 1 else next(iter(events), COMPLETE)
 
 

@@ -99,6 +99,10 @@ def events_in(term: Term) -> Iterator[Event]:
             yield from events_in(part)
 
 
+def size_of(*terms: Term) -> int:
+    return sum(1 for term in terms for _ in events_in(term))
+
+
 def names_of(term: Term) -> list[str]:
     """In the order in which they first stand."""
     return list(dict.fromkeys(name for each in events_in(term) for name in names_in(each.guard)))
@@ -117,7 +121,7 @@ def join(joint: Joint, parts: Sequence[Term]) -> Term:
 def repeated(term: Term, count: int) -> Term:
     if not count:
         raise InputError("a count is at least 1; list what must not happen as forbidden")
-    STAGE_EDGES.check(count * len(list(events_in(term))))
+    STAGE_EDGES.check(count * size_of(term))
     return term if term == COMPLETE else group("then", [term] * count)
 
 

@@ -46,7 +46,7 @@ class Token(NamedTuple):
     @property
     def number(self) -> int:
         found = re.findall(r"\w+", self.text.lower())
-        word = next(each for each in found if each.isdigit() or each in _COUNTS)
+        word = next(each for each in found if each.isdecimal() or each in _COUNTS)
         return (_COUNTS.get(word) or int(word)) + (self.kind == "over")
 
 

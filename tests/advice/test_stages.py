@@ -101,6 +101,11 @@ def test_thirty_propositions_in_order_need_sixty_edges():
         (stages("a", avoid=["b before c before d"]), r"avoid\[0\]: a ban takes one before"),
         (stages("(a then b"), "not closed"),
         (stages("a then b)"), "not opened"),
+        (stages("a 9999 times then " * 2000), "KIBITZ_MAX_STAGE_EDGES"),
+        (
+            stages("a", avoid=["b 9999 times before a or " * 2000 + "c before a"]),
+            "KIBITZ_MAX_STAGE_EDGES",
+        ),
         (stages("a b"), "unknown proposition 'a b'"),
         (stages(*["a at any time"] * 5000), "KIBITZ_MAX_STAGE_EDGES"),
         (stages("(a then b) while c"), "one step"),

@@ -34,6 +34,8 @@ function exchangeItem(exchange, index, all) {
     thinking !== "" && folded("Reasoning", () => text(thinking)),
     (reply || refusal) && text(reply || refusal),
     problem !== "" && el("p.notice.warning", problem),
+    exchange.read_as &&
+      folded("The stages as read", () => text(JSON.stringify(exchange.read_as, null, 1))),
     dfa && folded("The DFA in this reply", () => drawing(dfa)),
     mended && folded("The mended stages", () => text(JSON.stringify(mended, null, 1))),
   );
