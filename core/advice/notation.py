@@ -99,9 +99,7 @@ def _write(term: Term) -> str:
     if joint == "not":
         return f"not {_enclosed(parts[0])}"
     if joint == "then":
-        *first, last = _counted(parts, enclose=True)
-        # A bare count at the end would be read as the whole sequence's.
-        return " then ".join([*first, f"({last})" if first and parts[-1] == parts[-2] else last])
+        return " then ".join(_counted(parts, enclose=True))
     return _BETWEEN[joint].join(map(_enclosed, parts)) + " in any order" * (joint == "any_order")
 
 

@@ -15,7 +15,7 @@ from kibitz.core.advice.phrases import read_stage
 from kibitz.core.advice.stages import Event, Plan, Rule, Term, group, names_of, steps_of
 from kibitz.core.errors import InputError
 
-_NOT_TO_DO = re.compile(r"\b(?:forbidden|harmless|background)\b")
+_NOT_TO_DO = re.compile(r"\b(?:forbidden|harmless|background|avoid|never)\b", re.IGNORECASE)
 _MOST_REGROUPINGS = 8  # Each searches the steps.
 
 
@@ -31,6 +31,8 @@ def reconciled(plan: Plan, reasoning: str, task: str, link: LooseLinker) -> Plan
         return plan
     asides = "\n".join(note.quote + note.aside for note in notes if note.aside)
     to_do = _names_in("\n".join(note.to_do for note in notes), link)
+    bare = (note.quote for note in notes if not (note.aside or _names_in(note.to_do, link)))
+    to_do |= _names_in("\n".join(bare), link)  # "Get the key" -> something to do
     not_to_do = _names_in(asides, link) - to_do
     steps = steps_of(plan.goal)
     steps = [each for each in steps if not not_to_do.issuperset(names_of(each))] or steps

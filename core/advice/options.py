@@ -50,7 +50,7 @@ class Task(Schema):
 
     def read(self, completion: Completion) -> Answer:
         """A model's answer, in the propositions' own names."""
-        answer, handles = find_answer(completion), self.handles
+        answer, handles = find_answer(completion, self.task), self.handles
         if not is_in_stages(answer):
             return renamed(answer, {handle: name for name, handle in handles.items()})
         link = LooseLinker(self.task, self.propositions, handles)

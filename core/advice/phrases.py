@@ -52,12 +52,12 @@ def read_stage(text: str, link: Linker) -> Stage:
 def read_rules(text: str, link: Linker) -> Iterator[Rule]:
     """The bans in a text. It has none if it speaks of no event."""
     tokens = _respelt(tokens_of(text), "without", "before")
-    if tokens and tokens[0].kind == "everything":
-        return iter([Rule(join("one_of", [*map(Event, sorted(link.names))]))])
     # "a before b or c before d" is two bans; "a or c before d" is one.
     parts = _split(tokens, "or", "and", "comma")
     if not all(_has(part, "before", "after") for part in parts):
-        parts = [tokens]
+        # "a, b before c" is two as well, as "a, b or c before d" is not.
+        are_apart = _has(tokens, "before", "after") and not _has(tokens, "or", "and")
+        parts = _split(tokens, "comma") if are_apart else [tokens]
     return (rule for part in parts if (rule := _rule(part, link)).ruin != COMPLETE)
 
 
@@ -68,7 +68,10 @@ def _rule(tokens: Tokens, link: Linker) -> Rule:
         raise InputError("a ban takes one before and one after at most")
     when = dict(zip(kinds, map(_Reader(link).term, moments), strict=True))
     after, until = (when.get(kind, COMPLETE) for kind in ("after", "before"))
-    banned = _Reader(link, lists_bans=True).term(ruin)
+    if _has(ruin[:1], "everything"):
+        banned = join("one_of", [*map(Event, sorted(link.names))])
+    else:
+        banned = _Reader(link, lists_bans=True).term(ruin)
     return Rule(banned, after, None if until == COMPLETE else until)
 
 
@@ -88,8 +91,6 @@ class _Reader:
             return self.joined("then", _split(tokens, "before"))
         if _has(tokens, "after"):
             return self.joined("then", _split(tokens, "after")[::-1])
-        if _ends_a_round(tokens):
-            return repeated(self.term(tokens[:-1]), tokens[-1].number)
         if _has(tokens, "while") and not _has(tokens, "then", "or", "any_order"):
             return self._moment(_respelt(tokens, "and", "while"))  # "a while b and not c"
         manner = _MANNERS.get(tokens[-1].kind) if tokens else None
@@ -138,12 +139,6 @@ class _Reader:
 
 def _has(tokens: Tokens, *kinds: str) -> bool:
     return any(each.kind in kinds for each in tokens)
-
-
-def _ends_a_round(tokens: Tokens) -> bool:
-    """Whether a sequence ends in its only count, as "a then b twice" does."""
-    counted = _has(tokens[-1:], "times") and not _has(tokens[-2:], "group")
-    return counted and _has(tokens, "then") and not _has(tokens[:-1], "times")
 
 
 def _respelt(tokens: Tokens, kind: str, *kinds: str) -> list[Token]:

@@ -14,14 +14,14 @@ _OBJECT_START = re.compile(r'\{\s*"')
 _MOST_BROKEN_OBJECTS = 100
 
 
-def find_answer(completion: Completion) -> Answer:
+def find_answer(completion: Completion, task: str) -> Answer:
     """The last answer in the reply, or failing that in the model's thinking."""
     REPLY_LENGTH.check(len(completion.reply) + len(completion.thinking))
     said = completion.reply.rpartition("</think>")[2]
     for text in (said, completion.reply, completion.thinking):
         if answers := [each for found in _objects(text) for each in _answers_in(found)]:
             return answers[-1]
-        if answer := read_lines(text, completion.cut_short):
+        if answer := read_lines(text, task, completion.cut_short):
             return answer
     if completion.refusal:
         raise InputError(f"the model refused: {completion.refusal[:300]}")

@@ -26,7 +26,7 @@ class BackendSettings(Schema, str_strip_whitespace=True):
     base_url: str = "https://api.openai.com/v1"
     api_key: SecretStr | None = None
     api_key_env: str | None = None
-    timeout: float = Field(300, gt=0, le=86_400)  # seconds, for one whole request
+    timeout: float = Field(600, gt=0, le=86_400)  # seconds, for one whole request
     max_tokens: int = Field(8192, gt=0)
     temperature: Temperature | None = None  # where a request sets none
     json_schema: bool = True

@@ -7,13 +7,13 @@ from kibitz.core.errors import InputError
 
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _COUNTS = {word: at for at, word in enumerate(_NUMBERS, 1)}
-_COUNTS |= {"once": 1, "twice": 2, "thrice": 3}
+_COUNTS |= {"once": 1, "twice": 2, "thrice": 3, "second": 2, "third": 3}
 _NUMBER = rf"(?:\d{{1,6}}|{'|'.join(_NUMBERS)})"
 # The first that matches is taken.
 _CONNECTIVES = {
     "rounds": rf"{_NUMBER} (?:(?:round|lap|cycle|trip)s? of\b|(?:times|rounds):)",
     "over": rf"more than (?:{_NUMBER} time(?:s| steps)?|once|twice)\b",
-    "times": rf"(?:{_NUMBER} times?|twice|thrice)\b",
+    "times": rf"(?:{_NUMBER} times?|twice|thrice|(?:a|the) (?:second|third) time)\b",
     "any_order": r"(?:(?:(?:in|or) )?(?:any|either|whichever|whatever) order|in parallel"
     r"|or vice versa|(?:whichever|either(?: one)?) first|interleaved)\b",
     "while": r"(?:at the same (?:time|step|moment) as|together with|while|when|with|if|during)\b",
@@ -21,8 +21,8 @@ _CONNECTIVES = {
     "any_time": r"(?:at any (?:time|point)|at some point|anytime)\b",
     "everything": r"any(?:thing else| other| \w+ other than)\b",
     "then": r"(?:(?:and )?then|followed by)\b",
-    "before": r"(?:before|until|unless)\b",
-    "after": r"after\b",
+    "before": r"(?:and |but )?(?:before|until|unless)\b",
+    "after": r"(?:and |but )?after\b",
     "without": r"without\b",
     "not": r"not\b",
     "and": r"and\b",
@@ -34,6 +34,7 @@ _TOKEN = re.compile(
     + r"|`(?P<quoted>\w+)`|(?P<words>\w+)|(?P<sign>[!&|>→])",
     re.IGNORECASE,
 )
+_CROSS = re.compile(r"\u00d7 ?(\d+)")
 _SIGNS = {"!": "not", "&": "while", "|": "or", ">": "then", "→": "then"}
 _DEEPEST = 16  # brackets inside one another; reading each takes a dozen stack frames
 
@@ -52,7 +53,9 @@ class Token(NamedTuple):
 
 def is_reserved(name: str) -> bool:
     """Whether a proposition's name could be taken for a connective, or for a part of one."""
-    return name.lower() in ("time", "times") or tokens_of(name)[0].kind != "words"
+    return (
+        name.lower() in ("time", "times", "nothing", "none") or tokens_of(name)[0].kind != "words"
+    )
 
 
 def tokens_of(text: str) -> tuple[Token, ...]:
@@ -61,13 +64,16 @@ def tokens_of(text: str) -> tuple[Token, ...]:
 
     def close() -> None:
         inside, count = levels.pop()
-        levels[-1][0].extend([Token("group", inside=tuple(inside)), *count])
+        # Brackets around connectives alone group nothing: "red (3 times)".
+        is_group = any(each.kind in ("words", "group") for each in inside)
+        levels[-1][0].extend([Token("group", inside=tuple(inside))] if is_group else inside)
+        levels[-1][0].extend(count)
 
     def close_rounds() -> None:
         while levels[-1][1]:
             close()
 
-    for match in _TOKEN.finditer(" ".join(text.split())):
+    for match in _TOKEN.finditer(_CROSS.sub(r" \1 times", " ".join(text.split()))):
         kind = str(match.lastgroup)
         if kind in ("open", "rounds"):
             levels.append(([], [Token("times", match[0])] if kind == "rounds" else []))
@@ -80,6 +86,8 @@ def tokens_of(text: str) -> tuple[Token, ...]:
             if len(levels) == 1:
                 raise InputError(f"a bracket is closed but not opened in {text[:200]!r}")
             close()
+            if len(levels[-1][0]) == 1:  # In "3 rounds of (a then b) then c", the round ends here.
+                close_rounds()
         else:
             levels[-1][0].append(Token("words" if kind == "quoted" else kind, match[kind]))
     close_rounds()

@@ -58,9 +58,11 @@ def read(reply, task=POST):
         ("p then w and g1 then g2 in parallel", ["(p then w) and (g1 then g2) in any order"]),
         ("p; w at any time before v; g1; v", ["(p then g1) and w in any order", "v"]),
         ("3 weighs; van twice", ["w 3 times", "v 2 times"]),
-        ("p then w twice", ["p", "w", "p", "w"]),
+        ("p then w twice", ["p", "w 2 times"]),
+        ("p (3 times); w \u00d7 2", ["p 3 times", "w 2 times"]),
+        ("w and v (at the same time)", ["v while w"]),
+        ("2 rounds of (p then w) then v", ["p", "w", "p", "w", "v"]),
         ("v then (p then w) twice", ["v", "p", "w", "p", "w"]),
-        ("p then (w twice)", ["p", "w 2 times"]),
         ("p twice then w twice", ["p 2 times", "w 2 times"]),
         ("g1 then two laps of p then w; v", ["g1", "p", "w", "p", "w", "v"]),
         ("w and v simultaneously", ["v while w"]),
@@ -77,6 +79,13 @@ def test_steps(said, meant):
     ("said", "meant"),
     [
         ("None.", []),
+        ("nothing (rain is harmless)", []),
+        ("r, g1 before p", ["r", "g1 before p"]),
+        ("g1 before p, r", ["g1 before p", "r"]),
+        ("r, g1 or g2 before p", ["r or g1 or g2 before p"]),
+        ("r after p and before w", ["r after p before w"]),
+        ("r a second time", ["r 2 times"]),
+        ("anything else after p", ["g1 or g2 or p or r or v or w after p"]),
         ("not getting paid", []),
         ("rain at any time", ["r"]),
         ("r, g1 and g2", ["r or g1 or g2"]),
@@ -92,6 +101,27 @@ def test_steps(said, meant):
 )
 def test_bans(said, meant):
     assert read(f"Steps: v\nForbidden: {said}")["avoid"] == meant
+
+
+def test_a_count_at_the_end_is_of_rounds_where_the_task_has_them():
+    laps = POST.model_copy(update={"task": "Drive two laps through the gates."})
+    assert read("Steps: g1 then g2 twice", laps)["stages"] == ["g1", "g2", "g1", "g2"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "**Steps:**\np;\n  v\n\n**Forbidden:**\n`r`\n**Repeat:**\nYes",
+        "1. Steps: p; v\n2. Forbidden events: r\n3. Repeat forever\uff1ayes",
+        "### Forbidden\n- r\n### Steps\n- p\n- v\n### Repeat\nyes",
+        "`Steps: p; v`\n`Forbidden: r`\n`Repeat: yes`",
+        "Steps: p; v\nForbidden: r\nRepeat: yes\nWhy:\n- Forbidden: nothing else.\n- Steps: both.",
+        '"Fetch the parcel" -> something to do\n"No rain with the parcel" -> Forbidden\n'
+        "Steps: p; v\nForbidden: r\nRepeat: yes",
+    ],
+)
+def test_the_layout_makes_no_difference(reply):
+    assert read(reply) == json.loads(stages("p", "v", avoid=["r"], forever=True))
 
 
 def test_a_ban_among_the_steps_is_a_ban():
@@ -140,6 +170,7 @@ def test_an_answer_is_held_to_its_notes(notes, lines, meant):
 @pytest.mark.parametrize(
     ("task", "note", "forever"),
     [
+        ("Fill the van, which stays forever.", '"which stays forever" -> do v', False),
         ("Endlessly, take parcels to the van.", "", True),
         (
             "Take a parcel to the van. It rains endlessly.",
