@@ -27,10 +27,11 @@ def first_prompt(task: Task, options: LlmOptions) -> list[Message]:
         "system", form=options.form, persona=options.persona, reasoning=options.reasoning
     )
     messages = [Message(role="system", content=system)]
-    for example in _examples(options):
+    for example in (examples := _examples(options)):
         answer = _shown_answer(example, options)
         messages += [_describe(example), Message(role="assistant", content=answer)]
-    return [*messages, _describe(task)]
+    # With no example to copy, a small model forgets the lines that it was asked for.
+    return [*messages, _describe(task, remind=options.form == "stages" and not examples)]
 
 
 def repair_prompt(
@@ -63,11 +64,11 @@ def _templates() -> "Environment":
     )
 
 
-def _describe(task: Task) -> Message:
+def _describe(task: Task, remind: bool = False) -> Message:
     handles, meanings = task.handles, task.propositions
     shown = {handles[name]: meanings[name] for name in mentioned(task.task, meanings) or meanings}
     others = {handle: meanings[name] for name, handle in handles.items() if handle not in shown}
-    content = render("task", task=task.task, mentioned=shown, others=others)
+    content = render("task", task=task.task, mentioned=shown, others=others, remind=remind)
     return Message(role="user", content=content)
 
 
