@@ -41,8 +41,9 @@ def _build(answer: Answer, task: Task, baseline: float) -> DFA:
 
 
 def make_query(prompt: list[Message], turn: int, task: Task, options: LlmOptions) -> Query:
-    names, reasoning = [*task.handles.values()], bool(options.reasoning)
-    schema = dfa_schema(names, reasoning) if options.form == "dfa" else None
+    schema = None
+    if options.form == "dfa":
+        schema = dfa_schema([*task.handles.values()], bool(options.reasoning))
     return Query(
         messages=prompt,
         turn=turn,

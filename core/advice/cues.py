@@ -11,14 +11,22 @@ _LONGEST_PASSAGE = 600  # characters
 
 
 def called_for(task: str) -> set[str]:
-    cued = (cue for name, cue in _cues().items() if "calls_for" in cue and has_cue(name, task))
+    passages = _passages(task)
+    cued = (cue for cue in _cues().values() if "calls_for" in cue and _occurs(cue, passages))
     return {construction for cue in cued for construction in cue["calls_for"]}
 
 
 def has_cue(name: str, text: str) -> bool:
+    return _occurs(_cues()[name], _passages(text))
+
+
+def _passages(text: str) -> list[str]:
     # A cue may span a sentence. Cutting the text keeps the search linear in its length.
-    passages = textwrap.wrap(text, _LONGEST_PASSAGE)
-    return any(re.search(_cues()[name]["pattern"], each, re.IGNORECASE) for each in passages)
+    return textwrap.wrap(text, _LONGEST_PASSAGE)
+
+
+def _occurs(cue: dict[str, Any], passages: list[str]) -> bool:
+    return any(re.search(cue["pattern"], each, re.IGNORECASE) for each in passages)
 
 
 @cache

@@ -72,7 +72,7 @@ class LooseLinker(Linker):
         # Of `ego_key` and `rival_key`, "key" is that of the task's own player, which comes first.
         if len({name.partition("_")[2] or name for name in found}) == 1:
             return Event(found[0])
-        if not words or stems_of(text) & self._no_event or not stems_of(text):
+        if not (said := stems_of(text)) or said & self._no_event:
             return COMPLETE
         raise _unknown(text, self._handles.values())
 

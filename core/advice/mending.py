@@ -56,7 +56,7 @@ def mend(answer: Answer, task: Task, evidence: Evidence) -> Answer | None:
                 if wrong := trial.faults(dfa):
                     by_faults.setdefault(wrong, plan)
                 elif accepts_something(dfa):
-                    best, least = write_plan(plan), cost
+                    best, least = _written(plan, names), cost
         beam = [by_faults[wrong] for wrong in sorted(by_faults, key=len)[:_BEAM_WIDTH]]
     return best
 
@@ -68,6 +68,13 @@ def _as_the_traces_show(plan: Plan, evidence: Evidence, names: Sequence[str]) ->
         return []
     goal = join("then", [join("together", [*map(Event, label)]) for label in steps])
     return [plan._replace(goal=goal), plan._replace(goal=goal, avoid=())]
+
+
+def _written(plan: Plan, names: Sequence[str]) -> Answer:
+    """It fails if that cannot be read back, as when an edit nests brackets past the limit."""
+    answer = write_plan(plan)
+    plan_of(answer, Linker(names))
+    return answer
 
 
 class _Trial:

@@ -30,9 +30,7 @@ def reconciled(plan: Plan, reasoning: str, task: str, link: LooseLinker) -> Plan
     if not (notes := [*_notes_in(reasoning)]):
         return plan
     asides = "\n".join(note.quote + note.aside for note in notes if note.aside)
-    to_do = _names_in("\n".join(note.to_do for note in notes), link)
-    bare = (note.quote for note in notes if not (note.aside or _names_in(note.to_do, link)))
-    to_do |= _names_in("\n".join(bare), link)  # "Get the key" -> something to do
+    to_do = {name for note in notes for name in _names_to_do(note, link)}
     not_to_do = _names_in(asides, link) - to_do
     steps = steps_of(plan.goal)
     steps = [each for each in steps if not not_to_do.issuperset(names_of(each))] or steps
@@ -54,6 +52,12 @@ def _notes_in(reasoning: str) -> Iterator[_Note]:
 
 def _names_in(text: str, link: LooseLinker) -> set[str]:
     return {name for word in set(re.findall(r"\w+", text)) for name in link.candidates([word])}
+
+
+def _names_to_do(note: _Note, link: LooseLinker) -> set[str]:
+    """Those of its meaning or, as in `"Get the key" -> something to do`, of its quote."""
+    names = _names_in(note.to_do, link)
+    return names if names or note.aside else _names_in(note.quote, link)
 
 
 def _wrongly_ordered(notes: Sequence[_Note], link: LooseLinker) -> Iterator[list[Term]]:

@@ -45,7 +45,7 @@ def read_stage(text: str, link: Linker) -> Stage:
         reader.term([each for each in own if each.kind != "any_time"]),
         reader.joined("then", earlier[::-1]),
         reader.joined("then", later),
-        at_any_time=any(each.kind == "any_time" for each in tokens),
+        at_any_time=_has(tokens, "any_time"),
     )
 
 
